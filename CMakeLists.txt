@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(numcore VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "One tensor API over CPU, CUDA and Vulkan")
+
+option(BUILD_SHARED_LIBS "Build libnumcore as a shared library" ON)
+option(NUMCORE_BUILD_TOOLS "Build the numcore command" ${PROJECT_IS_TOP_LEVEL})
+option(NUMCORE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(NUMCORE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(NUMCORE_WERROR "Treat compiler warnings as errors" OFF)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(GNUInstallDirs)
+include(CompilerSettings)
+include(Dependencies)
+
+add_subdirectory(src)
+if(NUMCORE_BUILD_TOOLS)
+  add_subdirectory(tools/numcore)
+endif()
+if(NUMCORE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(NUMCORE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,3 @@
+numcore_add_part(backend backend.cpp instruments.cpp)
+
+add_subdirectory(cpu)

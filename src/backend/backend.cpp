@@ -1,0 +1,27 @@
+#include "backend/backend.hpp"
+
+#include "backend/instruments.hpp"
+#include "core/format.hpp"
+
+namespace numcore {
+
+Tensor allocate(Backend& backend, std::string_view operation, const Shape& shape, DType dtype) {
+  const auto size = static_cast<std::size_t>(checked_size(operation, shape)) * size_of(dtype);
+  if (!backend.supports(dtype)) {
+    fail(ErrorKind::unsupported, "{}: {} has no {} arithmetic; use 32-bit floats or another device", operation,
+         backend.allocator().device(), dtype);
+  }
+  try {
+    auto [storage, data] = allocate_storage(backend, size);
+    return make_tensor(std::move(storage), data, dtype, shape, row_major_strides(shape));
+  } catch (const Error& error) {
+    fail(error.kind(), "{}: cannot allocate {} {}: {}", operation, dtype, shape, error.what());
+  }
+}
+
+void fail_index(const char* operation, std::uint64_t index, bool is_signed, std::int64_t extent) {
+  const Scalar value = is_signed ? Scalar(static_cast<std::int64_t>(index)) : Scalar(index);
+  fail(ErrorKind::index, "{}: index {} is out of range for an extent of {}", operation, value, extent);
+}
+
+}  // namespace numcore

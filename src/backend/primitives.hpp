@@ -1,0 +1,147 @@
+// The primitives: all that a backend has to compute.
+//
+// An operation has checked everything before it builds one. So all of a primitive's tensors are on one device, the
+// output has at least one element and repeats none, and an input overlaps the output only where stated. Any tensor
+// may have any strides, unless stated.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <variant>
+
+#include "backend/function.hpp"
+#include "core/layout.hpp"
+#include "core/scalar.hpp"
+#include "core/tensor.hpp"
+#include "numcore/diagnostics.hpp"
+#include "numcore/matmul.hpp"
+
+namespace numcore {
+
+using diagnostics::Primitive;
+
+/// An input of a `Map` that is each element's position in the output, which has rank 1.
+struct Position {};
+
+/// A tensor that broadcasts to the output, a constant of the compute type, or the position.
+using MapInput = std::variant<ElementBits, const Tensor*, Position>;
+
+/// `out = function(inputs...)` for each element.
+///
+/// A tensor is converted to `compute` as it is read: from a bool or an integer to anything (wrapping), from a real to
+/// a real or complex, from a complex to a complex. The result is converted to the dtype of `out` as by `astype`.
+/// An input may be the very elements of `out`, in the same layout.
+struct Map {
+  static constexpr Primitive kind = Primitive::map;
+  Function function;
+  DType compute;  ///< A compute type for which the function has a body.
+  std::array<MapInput, 3> inputs;
+  const Tensor& out;
+};
+
+/// `out = source`, bit for bit. The two have one dtype, and `source` broadcasts to `out`.
+struct Copy {
+  static constexpr Primitive kind = Primitive::copy;
+  const Tensor& source;
+  const Tensor& out;
+};
+
+/// `out[..., i, ...] = source[..., indices[..., i, ...], ...]`, with `i` on `axis`.
+///
+/// All three have one rank. `indices`, of any integer dtype, broadcasts to `out`, and so does `source` but for `axis`.
+/// A negative index counts from the end. One out of range is never followed: it is an `index` error, which a GPU
+/// reports at the thread's next host read or synchronisation.
+struct Gather {
+  static constexpr Primitive kind = Primitive::gather;
+  const char* operation;  ///< A literal, for that error's message.
+  const Tensor& source;
+  const Tensor& indices;
+  int axis;
+  const Tensor& out;
+};
+
+/// Throws the error of a `Gather`. `index` holds the bits of a signed or an unsigned integer.
+[[noreturn]] void fail_index(const char* operation, std::uint64_t index, bool is_signed, std::int64_t extent);
+
+enum class Reducer : std::uint8_t {
+  sum,        ///< In i64, f32, f64, c64 or c128, as accurate as pairwise summation.
+  prod,       ///< In the same types.
+  max,        ///< In any compute type but a complex one. NaN wins, and +0 over -0.
+  min,        ///< Likewise, with -0 under +0.
+  argmax,     ///< The row-major position, among the reduced axes, of the first NaN or else of the first maximum.
+  argmin,     ///< Likewise.
+  nonzeros,   ///< How many elements are not zero, as an i64, in any compute type.
+  all,        ///< Whether that is all of them.
+  variance,   ///< The sum of squared deviations from the mean, in f32 or f64. An infinity gives NaN.
+  logsumexp,  ///< In f32 or f64.
+};
+
+/// Reduces `axes` of `source`, converted to `compute` as for a `Map`, into `out`.
+///
+/// `out` is row-major and has the other axes, with or without extents of 1 in between. At least one element goes
+/// into each result, which is converted to the dtype of `out` as by `astype`. The order of the arithmetic may depend
+/// on the shape and strides, but never on alignment, timing or the number of threads.
+struct Reduce {
+  static constexpr Primitive kind = Primitive::reduce;
+  Reducer reducer;
+  DType compute;
+  const Tensor& source;
+  AxisSet axes;
+  const Tensor& out;
+  double divisor = 1;        ///< A `variance`, or a `sum` that is not of integers, is divided by this,
+  bool square_root = false;  ///< and the root of a `variance` is then taken if this is set.
+};
+
+/// Running sums or products of `source` along `axis`, into the row-major `out` of the same shape.
+/// Types, conversions, accuracy and order are as for `Reduce`.
+struct Scan {
+  static constexpr Primitive kind = Primitive::scan;
+  Reducer reducer;  ///< `sum` or `prod`.
+  DType compute;
+  const Tensor& source;
+  int axis;
+  const Tensor& out;
+};
+
+/// `out[..., m, n] = a[..., m, k] @ b[..., k, n]`, with k at least 1 and `out` row-major.
+///
+/// All three have the same leading extents; a broadcast one has stride 0. `a` and `b` may have any dtypes, and are
+/// converted to `compute`, which is i32, i64, f32, f64, c64 or c128, as for a `Map`; so is the result. The error stays
+/// within a few epsilons of `|a| @ |b|` however long k is.
+struct Matmul {
+  static constexpr Primitive kind = Primitive::matmul;
+  DType compute;
+  Precision precision;
+  const Tensor& a;
+  const Tensor& b;
+  const Tensor& out;
+};
+
+enum class Distribution : std::uint8_t { bits, uniform, normal, integers };
+
+/// A 128-bit position in a Philox stream, in blocks of four words.
+struct Counter {
+  std::uint64_t low;
+  std::uint64_t high;
+};
+
+/// Fills the row-major `out` from consecutive Philox blocks, by the functions of kernels/math/random.h.
+struct Random {
+  static constexpr Primitive kind = Primitive::random;
+  Distribution distribution;
+  std::uint64_t key;
+  Counter counter;
+  /// Elements of `compute()`. `uniform`: the lowest value, the width, and the highest value that may come out.
+  /// `normal`: the mean and the standard deviation. `integers`: the lowest value and the count, 0 for 2^64.
+  std::array<ElementBits, 3> parameters;
+  const Tensor& out;
+
+  [[nodiscard]] DType compute() const {
+    return distribution == Distribution::integers ? u64 : compute_type(out.dtype());
+  }
+  [[nodiscard]] std::int64_t elements_per_block() const {
+    return distribution == Distribution::integers ? 1 : 16 / element_bytes(compute());
+  }
+};
+
+}  // namespace numcore

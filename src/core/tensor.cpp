@@ -1,0 +1,61 @@
+#include "core/tensor.hpp"
+
+#include "core/dtype.hpp"
+#include "core/format.hpp"
+#include "core/layout.hpp"
+
+namespace numcore {
+
+void detail::TensorAccess::throw_undefined() {
+  fail(ErrorKind::value, "the tensor is undefined: it was default-constructed or moved from");
+}
+
+DType Tensor::dtype() const { return state_of(*this).dtype; }
+Device Tensor::device() const { return state_of(*this).device; }
+const Shape& Tensor::shape() const { return state_of(*this).shape; }
+const Strides& Tensor::strides() const { return state_of(*this).strides; }
+int Tensor::rank() const { return state_of(*this).shape.size(); }
+std::int64_t Tensor::size() const { return state_of(*this).size; }
+bool Tensor::is_contiguous() const { return state_of(*this).contiguous; }
+bool Tensor::shares_storage(const Tensor& other) const { return state_of(*this).storage == state_of(other).storage; }
+
+detail::TensorState::TensorState(std::shared_ptr<Storage> owner, Address first, DType type, const Shape& extents,
+                                 const Strides& steps)
+    : storage(std::move(owner)), data(first), device(storage->device()), dtype(type), shape(extents), strides(steps) {
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    contiguous = contiguous && (shape[axis] == 1 || strides[axis] == size);
+    size *= shape[axis];
+  }
+  contiguous = contiguous || size == 0;
+}
+
+Tensor make_tensor(std::shared_ptr<Storage> storage, Address data, DType dtype, const Shape& shape,
+                   const Strides& strides) {
+  return detail::TensorAccess::wrap(
+      std::make_shared<detail::TensorState>(std::move(storage), data, dtype, shape, strides));
+}
+
+Tensor strided_view(const Tensor& x, const Shape& shape, const Strides& strides, std::int64_t offset) {
+  const auto& state = state_of(x);
+  return make_tensor(state.storage, state.data + offset * element_bytes(state.dtype), state.dtype, shape, strides);
+}
+
+Tensor narrow(const Tensor& x, int axis, std::int64_t start, std::int64_t length) {
+  Shape shape = x.shape();
+  shape[axis] = length;
+  return strided_view(x, shape, x.strides(), start * x.strides()[axis]);
+}
+
+bool may_overlap(const Tensor& a, const Tensor& b) {
+  if (!a.shares_storage(b) || a.size() == 0 || b.size() == 0) return false;
+  const auto byte_range = [](const Tensor& x) {
+    const auto [lowest, highest] = offset_range(x.shape(), x.strides());
+    const std::int64_t element = element_bytes(x.dtype());
+    return std::pair(address_of(x) + lowest * element, address_of(x) + (highest + 1) * element);
+  };
+  const auto [a_begin, a_end] = byte_range(a);
+  const auto [b_begin, b_end] = byte_range(b);
+  return a_begin < b_end && b_begin < a_end;
+}
+
+}  // namespace numcore

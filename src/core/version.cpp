@@ -1,0 +1,7 @@
+#include "numcore/api.hpp"
+
+namespace numcore {
+
+std::string_view version() noexcept { return NUMCORE_VERSION; }
+
+}  // namespace numcore

@@ -1,0 +1,71 @@
+// Choosing a device: by name, automatically, and for a scope.
+
+#include <charconv>
+#include <utility>
+
+#include "core/environment.hpp"
+#include "core/format.hpp"
+#include "core/log.hpp"
+#include "runtime/backends.hpp"
+
+namespace numcore {
+namespace {
+
+thread_local std::optional<Device> scoped_device;
+
+Device best_device() {
+  for (const DeviceKind kind : {DeviceKind::cuda, DeviceKind::vulkan}) {
+    const BackendInfo info = backend_info(kind);
+    if (info.devices.empty()) log(LogLevel::info, "auto: passing over {}: {}", kind, info.problem);
+    for (const DeviceInfo& candidate : info.devices) {
+      try {
+        if (!candidate.software) return backend_of(candidate.device).allocator().device();
+      } catch (const Error& error) {
+        log(LogLevel::warn, "auto: passing over {}: {}", candidate.device, error.what());
+      }
+    }
+  }
+  return {};
+}
+
+Device parse_device(std::string_view name) {
+  if (name == "auto") {
+    static const Device best = best_device();
+    return best;
+  }
+  const std::size_t colon = name.find(':');
+  for (const DeviceKind kind : {DeviceKind::cpu, DeviceKind::cuda, DeviceKind::vulkan}) {
+    if (name.substr(0, colon) != to_string(kind)) continue;
+    if (colon == std::string_view::npos) return Device(kind);
+    int index = 0;
+    const char* end = name.data() + name.size();
+    const auto [stop, error] = std::from_chars(name.data() + colon + 1, end, index);
+    if (error == std::errc() && stop == end && index >= 0) return Device(kind, index);
+  }
+  fail(ErrorKind::device, "unknown device '{}'; use cpu, cuda, cuda:N, vulkan, vulkan:N or auto", name);
+}
+
+Device default_device() {
+  try {
+    return parse_device(environment("NUMCORE_DEVICE").value_or("auto"));
+  } catch (const Error& error) {
+    fail(error.kind(), "NUMCORE_DEVICE: {}", error.what());
+  }
+}
+
+}  // namespace
+
+Device::Device(std::string_view name) : Device(parse_device(name)) {}
+
+Device current_device() {
+  if (scoped_device) return *scoped_device;
+  static const Device fallback = default_device();
+  return fallback;
+}
+
+DeviceScope::DeviceScope(Device device)
+    : outer_(std::exchange(scoped_device, backend_of(device).allocator().device())) {}
+
+DeviceScope::~DeviceScope() { scoped_device = outer_; }
+
+}  // namespace numcore
