@@ -1,0 +1,66 @@
+#include "bench.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <iomanip>
+#include <ostream>
+
+#include "text.hpp"
+
+namespace numcore::tool {
+namespace {
+
+constexpr double round_seconds = 0.05;
+constexpr int rounds = 7;
+
+double seconds_each(Program& program, std::int64_t evaluations, Device device) {
+  const auto start = std::chrono::steady_clock::now();
+  for (std::int64_t i = 0; i < evaluations; ++i) static_cast<void>(program.run());
+  synchronize(device);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  return elapsed.count() / static_cast<double>(evaluations);
+}
+
+/// How many evaluations fill a round. Finding out is also the warm-up, in which kernels compile and caches fill.
+std::int64_t calibrate(Program& program, Device device) {
+  seconds_each(program, 1, device);
+  std::int64_t evaluations = 1;
+  // Twice in a row, since one long round may only have met a compiler.
+  for (int long_rounds = 0; long_rounds < 2;) {
+    const double fitting = round_seconds / std::max(seconds_each(program, evaluations, device), 1e-9);
+    long_rounds = fitting < 2 * static_cast<double>(evaluations) ? long_rounds + 1 : 0;
+    evaluations = std::clamp(static_cast<std::int64_t>(fitting), std::int64_t{1}, 16 * evaluations);
+  }
+  return evaluations;
+}
+
+std::string duration_text(double seconds) {
+  constexpr std::array units{"s", "ms", "us", "ns"};
+  std::size_t unit = 0;
+  for (; seconds < 1 && unit + 1 < units.size(); ++unit) seconds *= 1000;
+  return text(std::setprecision(4), seconds, ' ', units[unit]);
+}
+
+}  // namespace
+
+Timing bench(JobRunner& runner, const Job& job) {
+  Timing timing;
+  runner.run(job, [&](Program& program) {
+    const Device device = current_device();
+    const std::int64_t evaluations = calibrate(program, device);
+    std::array<double, rounds> seconds{};
+    for (double& round : seconds) round = seconds_each(program, evaluations, device);
+    std::ranges::sort(seconds);
+    timing = {seconds[rounds / 2], seconds.front(), seconds.back(), rounds, evaluations, device};
+  });
+  return timing;
+}
+
+std::ostream& operator<<(std::ostream& stream, const Timing& timing) {
+  return stream << duration_text(timing.median) << " on " << timing.device << " (the median of " << timing.rounds
+                << " rounds of " << timing.evaluations << "; " << duration_text(timing.fastest) << " to "
+                << duration_text(timing.slowest) << ')';
+}
+
+}  // namespace numcore::tool

@@ -1,0 +1,171 @@
+#include "command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "bench.hpp"
+#include "eval.hpp"
+#include "json.hpp"
+#include "listings.hpp"
+#include "numcore/result.hpp"
+#include "text.hpp"
+
+namespace numcore::tool {
+namespace {
+
+constexpr const char* main_examples = R"help(Examples:
+  numcore devices
+  numcore smoke --device all
+  numcore eval 'mean(a @ b, axis=0)' a=a.npy b=b.npy -o mean.npy
+  numcore bench 'a + a' --setup 'a = ones([4096, 4096])' --device cuda
+
+Each subcommand has its own --help. Exit status: 0 all well, 1 something failed, 2 a wrong call.)help";
+
+constexpr const char* eval_examples = R"help(Expressions are a subset of Python over the names in `numcore ops`.
+Put -- before one that starts with a minus.
+
+Examples:
+  numcore eval 'sum(arange(10) ** 2)'
+  numcore eval 'x[::2, -1] * 0.5' x=x.npy --device vulkan
+  numcore eval 'd = x - mean(x, axis=0); d, transpose(d) @ d' x=x.npy -o centred.npy -o scatter.npy
+  echo '{"expr": "tanh(a)", "inputs": {"a": "a.npy"}, "output": "out/7"}' | numcore eval --jobs -)help";
+
+constexpr const char* bench_examples = R"help(After a warm-up it times rounds of about 50 ms, and gives their median.
+
+Examples:
+  numcore bench 'sum(a, axis=1)' a=a.npy
+  numcore bench 'a @ a' --setup 'g = random.generator(0); a = random.normal(g, [8192, 8192], dtype="bf16")'
+  echo '{"setup": "a = ones([64])", "expr": "a + a"}' | numcore bench --jobs -)help";
+
+/// What `eval` and `bench` are told.
+struct JobOptions {
+  Job job;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::string jobs_file;
+  std::string device;
+};
+
+/// Refuses a misspelt name as a wrong call. Whether the device exists is found out later, and is a failure.
+std::string check_device(const std::string& name) {
+  if (name == "auto") return "";
+  const Result<Device> device = attempt([&] { return Device(name); });
+  return device ? "" : device.error().what();
+}
+
+Job single_job(const JobOptions& options) {
+  if (options.job.expression.empty()) throw CLI::RequiredError("An expression or --jobs");
+  Job job = options.job;
+  for (const std::string& input : options.inputs) {
+    const std::size_t equals = input.find('=');
+    if (equals == std::string::npos) {
+      throw CLI::ValidationError(input, "an input is NAME=FILE, and an expression with spaces needs quotes");
+    }
+    if (!job.inputs.emplace(input.substr(0, equals), input.substr(equals + 1)).second) {
+      throw CLI::ValidationError(input, "this name already has a file");
+    }
+  }
+  return job;
+}
+
+class Command {
+ public:
+  explicit Command(const Console& console) : console_(console) {
+    app_.footer(main_examples)->require_subcommand(0, 1);
+    app_.set_version_flag("--version", text("numcore ", version()));
+    add_listing("devices", "List the devices, and say why a backend is missing", list_devices);
+    add_listing("ops", "List the operations that expressions can call", list_operations);
+    add_eval();
+    add_bench();
+  }
+
+  ExitStatus run(std::span<const std::string> arguments) {
+    try {
+      app_.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+    } catch (const CLI::Error& error) {
+      return app_.exit(error, console_.out, console_.err) == 0 ? ExitStatus::success : ExitStatus::wrong_call;
+    }
+    if (!app_.get_subcommands().empty()) return status_;
+    console_.err << app_.help();
+    return ExitStatus::wrong_call;
+  }
+
+ private:
+  void add_json_flag(CLI::App& command) { command.add_flag("--json", as_json_, "Write JSON"); }
+
+  void add_listing(const std::string& name, const std::string& description, void (*list)(std::ostream&, bool)) {
+    CLI::App& command = *app_.add_subcommand(name, description);
+    command.footer(text("Examples:\n  numcore ", name, "\n  numcore ", name, " --json"));
+    add_json_flag(command);
+    command.callback([this, list] { list(console_.out, as_json_); });
+  }
+
+  /// Returns the --jobs option, which excludes every option that describes a single job.
+  CLI::Option* add_job_options(CLI::App& command) {
+    CLI::Option* jobs =
+        command.add_option("--jobs", options_.jobs_file, "Run a JSON object a line; - is standard input");
+    jobs->type_name("FILE");
+    command.add_option("EXPR", options_.job.expression, "The expression")->type_name("")->excludes(jobs);
+    command.add_option("INPUTS", options_.inputs, "The .npy file of each name")->type_name("NAME=FILE");
+    command.add_option("--setup", options_.job.setup, "Statements to run once, first")
+        ->type_name("EXPR")
+        ->excludes(jobs);
+    command.add_flag("--compile", options_.job.compile, "Ask for fusion; this version runs eagerly")->excludes(jobs);
+    command.add_option("--device", options_.device, "cpu, cuda[:N], vulkan[:N] or auto; default NUMCORE_DEVICE")
+        ->type_name("D")
+        ->check(check_device);
+    return jobs;
+  }
+
+  void add_eval() {
+    CLI::App& command = *app_.add_subcommand("eval", "Evaluate an expression, and print or save its results");
+    command.footer(eval_examples);
+    CLI::Option* jobs = add_job_options(command);
+    command.add_option("-o,--output", options_.outputs, "A .npy file for each result")
+        ->type_name("FILE")
+        ->excludes(jobs);
+    command.callback([this, jobs] {
+      JobRunner runner(options_.device, console_);
+      if (jobs->empty()) return eval(runner, single_job(options_), options_.outputs, console_.out);
+      status_ = runner.run_file(options_.jobs_file, [&](const Job& job) { return serve_eval(runner, job); });
+    });
+  }
+
+  void add_bench() {
+    CLI::App& command = *app_.add_subcommand("bench", "Time an expression");
+    command.footer(bench_examples);
+    CLI::Option* jobs = add_job_options(command);
+    add_json_flag(command);
+    command.callback([this, jobs] {
+      JobRunner runner(options_.device, console_);
+      const auto serve = [&](const Job& job) { return json::bench_reply(bench(runner, job)); };
+      if (jobs->empty()) {
+        const Job job = single_job(options_);
+        console_.out << (as_json_ ? serve(job) : text(bench(runner, job))) << '\n';
+      } else {
+        status_ = runner.run_file(options_.jobs_file, serve);
+      }
+    });
+  }
+
+  const Console& console_;
+  CLI::App app_{"Tensors on the CPU, CUDA and Vulkan.", "numcore"};
+  JobOptions options_;
+  bool as_json_ = false;
+  ExitStatus status_ = ExitStatus::success;
+};
+
+}  // namespace
+
+ExitStatus run_command(std::span<const std::string> arguments, const Console& console) {
+  const Result<ExitStatus> status = attempt([&] {
+    const ExitStatus outcome = Command(console).run(arguments);
+    if (!console.out.flush()) fail(ErrorKind::io, "standard output could not be written");
+    return outcome;
+  });
+  if (status) return status.value();
+  const Error& error = status.error();
+  console.err << "numcore: " << to_string(error.kind()) << " error: " << error.what() << '\n';
+  return error.kind() == ErrorKind::syntax ? ExitStatus::wrong_call : ExitStatus::failure;
+}
+
+}  // namespace numcore::tool

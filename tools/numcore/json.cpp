@@ -1,0 +1,98 @@
+#include "json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "text.hpp"
+
+namespace numcore::tool::json {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// A message may quote a file's name or content, which need not be UTF-8.
+std::string line_of(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+void read_member(const std::string& key, const Json& value, Job& job) {
+  if (key == "expr") {
+    value.get_to(job.expression);
+  } else if (key == "setup") {
+    value.get_to(job.setup);
+  } else if (key == "inputs") {
+    value.get_to(job.inputs);
+  } else if (key == "output") {
+    value.get_to(job.output);
+  } else if (key == "compile") {
+    value.get_to(job.compile);
+  } else {
+    fail(ErrorKind::syntax, "a job has no key '", key, "'; its keys are expr, setup, inputs, output and compile");
+  }
+}
+
+Json device_object(const DeviceInfo& info) {
+  Json properties = Json::object();
+  for (const Property& property : info.properties) properties[property.name] = property.value;
+  return {{"device", to_string(info.device)},
+          {"name", info.name},
+          {"memory_bytes", info.memory_bytes},
+          {"software", info.software},
+          {"properties", properties}};
+}
+
+}  // namespace
+
+Job parse_job(std::string_view line) {
+  std::string place = "a job is not valid JSON";
+  try {
+    const Json object = Json::parse(line);
+    if (!object.contains("expr")) fail(ErrorKind::syntax, R"(a job is an object such as {"expr": "1 + 2"})");
+    Job job;
+    for (const auto& [key, value] : object.items()) {
+      place = "a job's '" + key + "' is of the wrong type";
+      if (!value.is_null()) read_member(key, value, job);
+    }
+    return job;
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();  // It starts with the library's own code in brackets.
+    fail(ErrorKind::syntax, place, ":", cause.substr(cause.find(']') + 1));
+  }
+}
+
+std::string eval_reply(std::size_t results) { return line_of({{"ok", true}, {"results", results}}); }
+
+std::string bench_reply(const Timing& timing) {
+  return line_of({{"ok", true},
+                  {"seconds", timing.median},
+                  {"fastest", timing.fastest},
+                  {"slowest", timing.slowest},
+                  {"rounds", timing.rounds},
+                  {"evaluations", timing.evaluations},
+                  {"device", to_string(timing.device)}});
+}
+
+std::string error_reply(const Error& error) {
+  return line_of({{"ok", false}, {"error", to_string(error.kind())}, {"message", error.what()}});
+}
+
+std::string devices(std::span<const BackendInfo> backends, Device default_device) {
+  Json found = Json::array();
+  Json missing = Json::array();
+  for (const BackendInfo& backend : backends) {
+    for (const DeviceInfo& info : backend.devices) found.push_back(device_object(info));
+    if (backend.devices.empty())
+      missing.push_back({{"backend", to_string(backend.kind)}, {"problem", backend.problem}});
+  }
+  return line_of({{"default", to_string(default_device)}, {"devices", found}, {"missing", missing}});
+}
+
+std::string operations(std::span<const registry::Operation> listed) {
+  Json entries = Json::array();
+  for (const registry::Operation& operation : listed) {
+    entries.push_back({{"name", operation.name()},
+                       {"family", operation.family()},
+                       {"signature", operation.signature()},
+                       {"host_step", operation.host_step().empty() ? Json() : Json(operation.host_step())}});
+  }
+  return line_of(entries);
+}
+
+}  // namespace numcore::tool::json

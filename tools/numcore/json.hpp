@@ -1,0 +1,26 @@
+// All that the command reads or writes as JSON. Each result is one line.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "bench.hpp"
+#include "job.hpp"
+#include "numcore/error.hpp"
+#include "numcore/registry.hpp"
+
+namespace numcore::tool::json {
+
+/// Anything but an object with the known keys is a `syntax` error.
+[[nodiscard]] Job parse_job(std::string_view line);
+
+[[nodiscard]] std::string eval_reply(std::size_t results);
+[[nodiscard]] std::string bench_reply(const Timing& timing);
+[[nodiscard]] std::string error_reply(const Error& error);
+
+[[nodiscard]] std::string devices(std::span<const BackendInfo> backends, Device default_device);
+[[nodiscard]] std::string operations(std::span<const registry::Operation> listed);
+
+}  // namespace numcore::tool::json
