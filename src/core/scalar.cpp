@@ -124,6 +124,12 @@ std::uint64_t integer_bits(const Scalar& value) noexcept {
   return flag != nullptr && *flag ? 1 : 0;
 }
 
+bool integer_less(const Scalar& a, const Scalar& b) noexcept {
+  const bool a_negative = as_complex(a).real() < 0;
+  const bool b_negative = as_complex(b).real() < 0;
+  return a_negative != b_negative ? a_negative : integer_bits(a) < integer_bits(b);
+}
+
 std::string to_string(const Scalar& scalar) {
   const std::complex<double> number = as_complex(scalar);
   switch (scalar.dtype()) {

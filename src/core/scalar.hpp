@@ -36,4 +36,7 @@ struct ElementBits {
 /// The low 64 bits of a bool or integer.
 [[nodiscard]] std::uint64_t integer_bits(const Scalar& value) noexcept;
 
+/// `a < b` for bools and integers of either sign.
+[[nodiscard]] bool integer_less(const Scalar& a, const Scalar& b) noexcept;
+
 }  // namespace numcore

@@ -1,0 +1,37 @@
+#include "ops/apply.hpp"
+
+namespace numcore {
+
+void require_same_device(std::string_view operation, Device a, Device b) {
+  if (a == b) return;
+  fail(ErrorKind::device, "{0}: the tensors are on different devices, {1} and {2}; move one with .to(\"{1}\")",
+       operation, a, b);
+}
+
+void fill(std::string_view operation, const Tensor& out, const Scalar& value) {
+  const DType compute = compute_type(out.dtype());
+  apply(Map{Function::identity, compute, {encode(operation, round_to(operation, value, out.dtype()), compute)}, out});
+}
+
+Tensor new_filled(std::string_view operation, const Shape& shape, const Scalar& value, DType dtype, Device device) {
+  Tensor out = new_tensor(operation, shape, dtype, device);
+  fill(operation, out, value);
+  return out;
+}
+
+void convert_into(std::string_view operation, const Tensor& out, const Tensor& source) {
+  if (source.dtype() == out.dtype()) return apply(Copy{source, out});
+  if (is_complex(source.dtype()) && !is_complex(out.dtype()) && out.dtype() != bool_) {
+    fail(ErrorKind::dtype, "{}: converting {} to {} would drop the imaginary part; take real(x) or abs(x) first",
+         operation, source.dtype(), out.dtype());
+  }
+  apply(Map{Function::identity, compute_type(source.dtype()), {&source}, out});
+}
+
+Tensor converted(std::string_view operation, const Tensor& x, DType dtype) {
+  Tensor out = new_tensor(operation, x.shape(), dtype, x.device());
+  convert_into(operation, out, x);
+  return out;
+}
+
+}  // namespace numcore

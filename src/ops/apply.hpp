@@ -1,0 +1,44 @@
+// What every operation is built from: making a result, and applying a primitive to it.
+// `operation` is always the name that an error message starts with.
+#pragma once
+
+#include <string_view>
+
+#include "backend/primitives.hpp"
+#include "core/format.hpp"
+#include "runtime/backends.hpp"
+
+namespace numcore {
+
+/// The one place where a primitive reaches a backend. An empty output needs no work.
+template <class AnyPrimitive>
+void apply(const AnyPrimitive& primitive) {
+  const auto& out = state_of(primitive.out);
+  if (out.size > 0) backend_of(out.device).run(primitive);
+}
+
+/// A row-major tensor with no defined values.
+[[nodiscard]] inline Tensor new_tensor(std::string_view operation, const Shape& shape, DType dtype, Device device) {
+  return allocate(backend_of(device), operation, shape, dtype);
+}
+
+[[nodiscard]] inline Device device_or_current(const std::optional<Device>& device) {
+  return device ? *device : current_device();
+}
+
+void require_same_device(std::string_view operation, Device a, Device b);
+
+/// Sets every element of `out`.
+void fill(std::string_view operation, const Tensor& out, const Scalar& value);
+
+/// A new tensor with `value` everywhere.
+[[nodiscard]] Tensor new_filled(std::string_view operation, const Shape& shape, const Scalar& value, DType dtype,
+                                Device device);
+
+/// Writes `source`, which broadcasts to `out` and shares no element with it, converting as `astype` does.
+void convert_into(std::string_view operation, const Tensor& out, const Tensor& source);
+
+/// A row-major copy in `dtype`.
+[[nodiscard]] Tensor converted(std::string_view operation, const Tensor& x, DType dtype);
+
+}  // namespace numcore

@@ -1,0 +1,105 @@
+#include "ops/contraction.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "numcore/shape.hpp"
+#include "ops/apply.hpp"
+
+namespace numcore {
+namespace {
+
+DType accumulator_of(DType result) {
+  if (kind_of(result) >= NumberKind::real) return compute_type(result);
+  return size_of(result) == 8 ? i64 : i32;  // Wrapping makes the sign irrelevant.
+}
+
+Shape batch_of(const Tensor& x) {
+  Shape batch = x.shape();
+  batch.erase(-1);
+  batch.erase(-1);
+  return batch;
+}
+
+Shape with_matrix(Shape batch, std::int64_t rows, std::int64_t columns) {
+  batch.push_back(rows);
+  batch.push_back(columns);
+  return batch;
+}
+
+/// The term with its axes in the order of the groups, and each group merged into one axis.
+Tensor grouped(const Term& term, std::initializer_list<Dims> groups) {
+  Dims order;
+  Shape shape;
+  for (const Dims& group : groups) {
+    shape.push_back(1);
+    for (const std::int64_t axis : term.axes_of(group)) {
+      order.push_back(axis);
+      shape[-1] *= term.tensor.shape()[axis];
+    }
+  }
+  return reshape(transpose(term.tensor, order), shape);
+}
+
+}  // namespace
+
+Tensor multiply_matrices(const Contraction& contraction, const Tensor& a, const Tensor& b) {
+  const std::int64_t m = a.shape()[-2];
+  const std::int64_t k = a.shape()[-1];
+  const std::int64_t n = b.shape()[-1];
+  const bool batched = a.rank() > 2 || b.rank() > 2;
+  const Shape batch = batched ? broadcast_shapes(contraction.operation, batch_of(a), batch_of(b)) : Shape{};
+  Tensor out = new_tensor(contraction.operation, with_matrix(batch, m, n), contraction.result, a.device());
+  if (out.size() == 0) return out;
+
+  const DType compute = accumulator_of(contraction.result);
+  const auto multiply = [&](const Tensor& left, const Tensor& right, const Tensor& target) {
+    apply(Matmul{compute, contraction.precision, left, right, target});
+  };
+  if (k == 0) {
+    fill(contraction.operation, out, 0);
+  } else if (k == 1) {
+    apply(Map{Function::multiply, compute, {&a, &b}, out});
+  } else if (!batched) {
+    multiply(a, b, out);
+  } else if (const Shape tall{a.size() / k, k}; b.size() == k * n && reshaped_strides(a.shape(), a.strides(), tall)) {
+    // With one right-hand matrix, the batch is just more rows.
+    multiply(reshape(a, tall), reshape(b, {k, n}), reshape(out, {-1, n}));
+  } else {
+    multiply(broadcast_to(a, with_matrix(batch, m, k)), broadcast_to(b, with_matrix(batch, k, n)), out);
+  }
+  return out;
+}
+
+bool Term::has(std::int64_t label) const noexcept { return std::ranges::find(labels, label) != labels.end(); }
+
+Dims Term::axes_of(const Dims& wanted) const {
+  Dims axes;
+  for (const std::int64_t label : wanted) axes.push_back(std::ranges::find(labels, label) - labels.begin());
+  return axes;
+}
+
+Term contract(const Contraction& contraction, const Term& a, const Term& b, const Dims& summed) {
+  Dims batch;
+  Dims rows;
+  Dims columns;
+  for (const std::int64_t label : a.labels) {
+    if (std::ranges::find(summed, label) == summed.end()) (b.has(label) ? batch : rows).push_back(label);
+  }
+  for (const std::int64_t label : b.labels) {
+    if (!a.has(label)) columns.push_back(label);
+  }
+  Dims labels;
+  Shape shape;
+  for (const auto& [term, group] : {std::pair(&a, &batch), std::pair(&a, &rows), std::pair(&b, &columns)}) {
+    for (const std::int64_t axis : term->axes_of(*group)) {
+      labels.push_back(term->labels[axis]);
+      shape.push_back(term->tensor.shape()[axis]);
+    }
+  }
+  const Tensor product =
+      multiply_matrices(contraction, grouped(a, {batch, rows, summed}), grouped(b, {batch, summed, columns}));
+  return {reshape(product, shape), labels};
+}
+
+}  // namespace numcore

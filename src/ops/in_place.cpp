@@ -1,0 +1,59 @@
+// Writing into an existing tensor.
+
+#include "ops/apply.hpp"
+#include "ops/map.hpp"
+
+namespace numcore {
+namespace {
+
+bool same_elements(const Tensor& a, const Tensor& b) {
+  return a.shares_storage(b) && address_of(a) == address_of(b) && a.dtype() == b.dtype() && a.shape() == b.shape() &&
+         a.strides() == b.strides();
+}
+
+/// Checks that `source` can be written to `target`, and copies it first if the writes could change it unread.
+Operand safe_source(std::string_view operation, const Tensor& target, const Operand& source) {
+  if (!target.is_contiguous() && may_repeat_elements(target.shape(), target.strides())) {
+    fail(ErrorKind::value, "{}: the target repeats elements (shape {}, strides {}); write to a clone()", operation,
+         target.shape(), target.strides());
+  }
+  const Tensor* tensor = source.tensor();
+  if (tensor == nullptr) return source;
+  require_same_device(operation, target.device(), tensor->device());
+  if (!broadcasts_to(tensor->shape(), target.shape())) {
+    fail(ErrorKind::shape, "{}: {} does not broadcast to the target's shape {}", operation, tensor->shape(),
+         target.shape());
+  }
+  return may_overlap(target, *tensor) && !same_elements(target, *tensor) ? tensor->clone() : source;
+}
+
+const Tensor& update(std::string_view operation, Function function, const Tensor& target, const Operand& other) {
+  const Operand self(target);
+  const Signature signature = signature_of(operation, function, {&self, &other});
+  if (kind_of(signature.result) > kind_of(target.dtype())) {
+    fail(ErrorKind::dtype, "{}: the result is {} and cannot be stored in {}; use astype first", operation,
+         signature.result, target.dtype());
+  }
+  const Operand source = safe_source(operation, target, other);
+  map_into(operation, function, signature.common, {&self, &source}, target);
+  return target;
+}
+
+}  // namespace
+
+const Tensor& Tensor::assign(const Operand& source) const {
+  const Operand safe = safe_source("assign", *this, source);
+  if (safe.scalar() != nullptr) {
+    fill("assign", *this, *safe.scalar());
+  } else if (!same_elements(*this, *safe.tensor())) {
+    convert_into("assign", *this, *safe.tensor());
+  }
+  return *this;
+}
+
+const Tensor& Tensor::operator+=(const Operand& other) const { return update("+=", Function::add, *this, other); }
+const Tensor& Tensor::operator-=(const Operand& other) const { return update("-=", Function::subtract, *this, other); }
+const Tensor& Tensor::operator*=(const Operand& other) const { return update("*=", Function::multiply, *this, other); }
+const Tensor& Tensor::operator/=(const Operand& other) const { return update("/=", Function::divide, *this, other); }
+
+}  // namespace numcore

@@ -1,0 +1,33 @@
+// From a scalar function and its operands to a `Map`: promotion, broadcasting and the checks on both.
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+
+#include "backend/function.hpp"
+#include "numcore/tensor.hpp"
+
+namespace numcore {
+
+using Operands = std::initializer_list<const Operand*>;
+
+/// The dtypes of one elementwise call.
+struct Signature {
+  DType common;  ///< What the operands promote to. Plain numbers are rounded to it.
+  DType result;
+};
+
+/// The dtype that the operands promote to, with plain numbers yielding to tensors.
+[[nodiscard]] DType promote_operands(Operands operands);
+
+/// Applies the function's row of the table to these operands; a dtype that it does not take is a `dtype` error.
+[[nodiscard]] Signature signature_of(std::string_view operation, Function function, Operands operands);
+
+/// A new tensor of the function's values.
+[[nodiscard]] Tensor map(std::string_view operation, Function function, Signature signature, Operands operands);
+[[nodiscard]] Tensor map(Function function, Operands operands);
+
+/// The same into `out`, to which every tensor broadcasts, and which overlaps one only if it is that very tensor.
+void map_into(std::string_view operation, Function function, DType common, Operands operands, const Tensor& out);
+
+}  // namespace numcore

@@ -1,0 +1,93 @@
+// Moving elements between the host and devices.
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <vector>
+
+#include "numcore/create.hpp"
+#include "numcore/shape.hpp"
+#include "ops/apply.hpp"
+
+namespace numcore {
+namespace {
+
+/// The bytes of a row-major tensor on the CPU.
+std::span<std::byte> host_bytes(const Tensor& x) {
+  return {std::bit_cast<std::byte*>(address_of(x)), static_cast<std::size_t>(x.size()) * size_of(x.dtype())};
+}
+
+Tensor upload(std::string_view operation, std::span<const std::byte> bytes, DType dtype, const Shape& shape,
+              Device device) {
+  Tensor out = new_tensor(operation, shape, dtype, device);
+  if (!bytes.empty()) backend_of(device).upload(bytes, address_of(out));
+  return out;
+}
+
+}  // namespace
+
+Tensor from_bytes(std::span<const std::byte> bytes, DType source, const Shape& shape, const CreateOptions& options) {
+  if (bytes.size() % size_of(source) != 0) {
+    fail(ErrorKind::shape, "tensor: {} bytes are not a whole number of {} elements", bytes.size(), source);
+  }
+  const Shape extents = infer_shape("tensor", shape, static_cast<std::int64_t>(bytes.size() / size_of(source)));
+  const Device device = device_or_current(options.device);
+  const DType dtype = options.dtype.value_or(source);
+  // Kernels rely on a bool being 0 or 1, which raw bytes need not be.
+  if (source == bool_ && std::ranges::any_of(bytes, [](std::byte byte) { return byte > std::byte{1}; })) {
+    const Tensor flags = converted("tensor", upload("tensor", bytes, u8, extents, device), bool_);
+    return dtype == bool_ ? flags : converted("tensor", flags, dtype);
+  }
+  if (dtype == source) return upload("tensor", bytes, source, extents, device);
+  const Device converter = supports(device, source) ? device : Device();
+  return converted("tensor", upload("tensor", bytes, source, extents, converter), dtype).to(device);
+}
+
+Tensor tensor(std::span<const Scalar> values, const Shape& shape, const CreateOptions& options) {
+  DType natural = values.empty() ? f32 : bool_;
+  for (const Scalar& value : values) natural = std::max(natural, value.dtype());
+  const DType dtype = options.dtype.value_or(natural);
+  std::vector<std::byte> bytes(values.size() * size_of(dtype));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    std::memcpy(&bytes[i * size_of(dtype)], encode("tensor", values[i], dtype).words.data(), size_of(dtype));
+  }
+  return from_bytes(bytes, dtype, shape, {.device = options.device});
+}
+
+Tensor Tensor::clone() const { return converted("clone", *this, dtype()); }
+
+Tensor Tensor::to(Device device) const {
+  if (device == this->device()) return *this;
+  if (this->device() == Device()) return upload("to", host_bytes(contiguous(*this)), dtype(), shape(), device);
+  const Tensor staged = new_tensor("to", shape(), dtype(), Device());
+  copy_to(host_bytes(staged), dtype());
+  return staged.to(device);
+}
+
+void Tensor::copy_to(std::span<std::byte> destination, DType dtype) const {
+  if (destination.size() != static_cast<std::size_t>(size()) * size_of(dtype)) {
+    fail(ErrorKind::shape, "copy_to: the tensor has {} elements, and the destination room for {}", size(),
+         destination.size() / size_of(dtype));
+  }
+  Backend& backend = backend_of(device());
+  if (!backend.supports(dtype)) return to(Device()).copy_to(destination, dtype);
+  const Tensor staged = dtype == this->dtype() && is_contiguous() ? *this : converted("copy_to", *this, dtype);
+  if (destination.empty()) return backend.synchronize();
+  backend.download(address_of(staged), destination);
+}
+
+std::size_t Tensor::host_size(DType dtype) const {
+  const auto count = static_cast<std::size_t>(size());
+  static const std::size_t host_memory = backend_info(DeviceKind::cpu).devices.front().memory_bytes;
+  if (count > host_memory / size_of(dtype)) {
+    fail(ErrorKind::memory, "to_vector: {} elements of {} exceed the host's {}", count, dtype,
+         format_bytes(host_memory));
+  }
+  return count;
+}
+
+void Tensor::require_one_element() const {
+  if (size() != 1) fail(ErrorKind::shape, "item: the tensor must have one element, and its shape is {}", shape());
+}
+
+}  // namespace numcore
