@@ -12,7 +12,12 @@ FUNCTION c64 make_complex(f32 re, f32 im) {
   return z;
 }
 
+// A Vulkan compiler may fold x != x away. Elsewhere that is the cheaper test.
+#ifdef TARGET_VULKAN
 FUNCTION bool is_nan(f32 x) { return (bits_of(x) & 0x7FFFFFFFu) > 0x7F800000u; }
+#else
+FUNCTION bool is_nan(f32 x) { return x != x; }
+#endif
 
 #if HAS_F64
 struct c128 {
@@ -25,7 +30,11 @@ FUNCTION c128 make_complex(f64 re, f64 im) {
   return z;
 }
 
+#ifdef TARGET_VULKAN
 FUNCTION bool is_nan(f64 x) { return (bits_of(x) & 0x7FFFFFFFFFFFFFFFul) > 0x7FF0000000000000ul; }
+#else
+FUNCTION bool is_nan(f64 x) { return x != x; }
+#endif
 #endif
 
 // The finite value of a float with `digits` stored mantissa bits and this exponent bias, given without its sign.

@@ -1,0 +1,83 @@
+// Random bits, and the distributions that are drawn straight from them. It is included after math.h.
+// Bits, uniform numbers and integers come out the same on every target, so nothing in them is fused.
+
+struct Words {
+  u32 word[4];
+};
+
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3", 2011).
+FUNCTION Words philox(u64 key, u64 counter_low, u64 counter_high) {
+  u32 key_low = u32(key);
+  u32 key_high = u32(key >> 32);
+  u32 a = u32(counter_low);
+  u32 b = u32(counter_low >> 32);
+  u32 c = u32(counter_high);
+  u32 d = u32(counter_high >> 32);
+  UNROLL
+  for (i32 pass = 0; pass < 10; ++pass) {
+    const u32 next_a = multiply_high(0xCD9E8D57u, c) ^ b ^ key_low;
+    const u32 next_c = multiply_high(0xD2511F53u, a) ^ d ^ key_high;
+    b = 0xCD9E8D57u * c;
+    d = 0xD2511F53u * a;
+    a = next_a;
+    c = next_c;
+    key_low += 0x9E3779B9u;
+    key_high += 0xBB67AE85u;
+  }
+  Words words = {{a, b, c, d}};
+  return words;
+}
+
+// Rounding can carry low + width * unit up to the excluded end, hence `highest`.
+FUNCTION f32 uniform_f32(u32 word, f32 low, f32 width, f32 highest) {
+  return smaller(low + width * (f32(i32(word >> 8)) * power_of_two_f32(-24)), highest);
+}
+
+// Box and Muller (1958), from a `unit` in (0, 1] and an angle of `turn` / 2^32 turns plus `extra` times that step.
+// The angle's top bits are its quadrant, so its reduction is exact and free.
+#define DEFINE_BOX_MULLER(real, step)                                                                \
+  FUNCTION void box_muller(real unit, u32 turn, real extra, real mean, real stddev, OUT(real) first, \
+                           OUT(real) second) {                                                       \
+    i32 exponent;                                                                                    \
+    const real f = normal_log_parts(unit, exponent);                                                 \
+    const real radius = stddev * native_sqrt(real(-2) * log_from_parts(f, real(exponent)));          \
+    const i32 quadrant = i32((turn + 0x20000000u) >> 30);                                            \
+    const real r = (real(i32(turn << 2) >> 2) + extra) * (step);                                     \
+    first = multiply_add(radius, cos_in_quadrant(r, quadrant), mean);                                \
+    second = multiply_add(radius, sin_in_quadrant(r, quadrant), mean);                               \
+  }
+
+DEFINE_BOX_MULLER(f32, half_pi_high_f32* power_of_two_f32(-30))
+
+// Each word stands for the middle of its interval, so the logarithm is finite: the tails end at 6.66 deviations.
+FUNCTION void normal_pair_f32(u32 a, u32 b, f32 mean, f32 stddev, OUT(f32) first, OUT(f32) second) {
+  box_muller((f32(i32(a >> 1)) + f32(0.5)) * power_of_two_f32(-31), b, f32(0.5), mean, stddev, first, second);
+}
+
+#if HAS_F64
+// The top 53 bits, as a fraction.
+FUNCTION f64 unit_f64(u32 low_word, u32 high_word) {
+  return f64(high_word) * power_of_two_f64(-32) + f64(i32(low_word >> 11)) * power_of_two_f64(-53);
+}
+
+FUNCTION f64 uniform_f64(u32 low_word, u32 high_word, f64 low, f64 width, f64 highest) {
+  return smaller(low + width * unit_f64(low_word, high_word), highest);
+}
+
+DEFINE_BOX_MULLER(f64, half_pi_high_f64* power_of_two_f64(-30))
+
+FUNCTION void normal_pair_f64(Words words, f64 mean, f64 stddev, OUT(f64) first, OUT(f64) second) {
+  const f64 unit = unit_f64(words.word[0], words.word[1]) + power_of_two_f64(-53);
+  box_muller(unit, words.word[3], f64(words.word[2]) * power_of_two_f64(-32), mean, stddev, first, second);
+}
+#endif
+#undef DEFINE_BOX_MULLER
+
+// low + floor(count * fraction), where the words, least significant first, are a 128-bit fraction and a count of 0
+// means 2^64. No value is likelier than another by more than 2^-64 of its probability, so nothing is rejected.
+FUNCTION u64 bounded_integer(Words words, u64 low, u64 count) {
+  const u64 upper = join_words(words.word[2], words.word[3]);
+  const u64 middle = upper * count;
+  const bool carries = middle + multiply_high(join_words(words.word[0], words.word[1]), count) < middle;
+  return low + (count == u64(0) ? upper : multiply_high(upper, count) + (carries ? u64(1) : u64(0)));
+}
