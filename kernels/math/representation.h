@@ -8,10 +8,17 @@ FUNCTION real TYPED(infinity)() { return from_bits(TYPED(exponent_mask)); }
 FUNCTION real TYPED(not_a_number)() { return from_bits(~TYPED(sign_mask) & ~(TYPED(mantissa_mask) >> 1)); }
 
 FUNCTION real_bits magnitude_bits(real x) { return bits_of(x) & ~TYPED(sign_mask); }
-FUNCTION bool is_nonzero(real x) { return magnitude_bits(x) != real_bits(0); }
 FUNCTION bool nc_signbit(real x) { return (bits_of(x) & TYPED(sign_mask)) != real_bits(0); }
 FUNCTION bool nc_isnan(real x) { return is_nan(x); }
+
+// Vulkan may flush subnormals and assume that there is no NaN, so it tests the bits. Elsewhere comparing is cheaper.
+#ifdef TARGET_VULKAN
+FUNCTION bool is_nonzero(real x) { return magnitude_bits(x) != real_bits(0); }
 FUNCTION bool nc_isinf(real x) { return magnitude_bits(x) == TYPED(exponent_mask); }
+#else
+FUNCTION bool is_nonzero(real x) { return x != real(0); }
+FUNCTION bool nc_isinf(real x) { return native_abs(x) == TYPED(infinity)(); }
+#endif
 
 // `x`, negated if `other` has its sign bit set.
 FUNCTION real times_sign(real x, real other) { return from_bits(bits_of(x) ^ (bits_of(other) & TYPED(sign_mask))); }
