@@ -1,0 +1,27 @@
+// Copy, tile by tile.
+
+#include "backend/cpu/kernels.hpp"
+#include "backend/cpu/tiling.hpp"
+
+namespace numcore::cpu {
+
+void execute(const Copy& copy) {
+  using TileBuffer = Buffer<16384>;
+  const Elements source = elements_of(copy.source);
+  const Elements out = elements_of(copy.out);
+  const auto nest = LoopNest<2>(state_of(copy.out).shape, {&copy.source, &copy.out}).sorted_by(1);
+  const Tiling<2> tiling(nest, TileBuffer::bytes / element_bytes(out.dtype));
+  note(tiling.transposes() ? KernelName("copy_transposed") : KernelName("copy"));
+
+  tiling.distribute([&](Index first, Index last) {
+    TileBuffer buffer;
+    for (Index number = first; number < last; ++number) {
+      const auto tile = tiling.tile(number);
+      const Matrix from = tiling.part(tile, 0, source);
+      // Rows a power of two apart evict each other from the cache. By way of the buffer, each is visited only once.
+      copy_matrix(tiling.transposes() ? stage(from, {buffer.data(), out.dtype}) : from, tiling.part(tile, 1, out));
+    }
+  });
+}
+
+}  // namespace numcore::cpu

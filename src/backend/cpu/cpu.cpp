@@ -1,0 +1,66 @@
+#include "backend/cpu/cpu.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "backend/cpu/kernels.hpp"
+#include "backend/cpu/loops.hpp"
+#include "backend/cpu/machine.hpp"
+#include "backend/cpu/memory.hpp"
+
+namespace numcore::cpu {
+namespace {
+
+/// Every call is complete when it returns.
+class CpuBackend final : public Backend {
+ public:
+  void run(const Map& map) override { execute(map); }
+  void run(const Copy& copy) override { execute(copy); }
+  void run(const Gather& gather) override { execute(gather); }
+  void run(const Reduce& reduce) override { execute(reduce); }
+  void run(const Scan& scan) override { execute(scan); }
+  void run(const Matmul& matmul) override { execute(matmul); }
+  void run(const Random& random) override { execute(random); }
+
+  void upload(std::span<const std::byte> source, Address destination) override {
+    std::copy(source.begin(), source.end(), pointer_to(destination));
+  }
+
+  void download(Address source, std::span<std::byte> destination) override {
+    std::copy_n(pointer_to(source), destination.size(), destination.begin());
+  }
+
+  void synchronize() override {}
+
+  [[nodiscard]] Allocator& allocator() noexcept override { return allocator_; }
+  [[nodiscard]] bool supports(DType) const noexcept override { return true; }
+
+  [[nodiscard]] std::vector<diagnostics::KernelInfo> kernels() const override {
+    std::vector<diagnostics::KernelInfo> found;
+    for (const Kernel& kernel : all_kernels) found.push_back({std::string(kernel.name), kernel.primitive});
+    return found;
+  }
+
+ private:
+  HostMemory memory_;
+  Allocator allocator_{Device(), memory_, physical_memory_bytes() / 8};
+};
+
+}  // namespace
+
+DeviceInfo describe() {
+  const std::string threads = std::to_string(thread_count());
+  const std::string instruction_set = loops().instruction_set;
+  return {.name = processor_name(),
+          .memory_bytes = physical_memory_bytes(),
+          .properties = {{"threads", threads}, {"instruction set", instruction_set}}};
+}
+
+std::unique_ptr<Backend> open() {
+  // A bad setting is an error now, not in the middle of some later operation.
+  static_cast<void>(thread_count());
+  static_cast<void>(loops());
+  return std::make_unique<CpuBackend>();
+}
+
+}  // namespace numcore::cpu
