@@ -7,6 +7,7 @@
 #include "json.hpp"
 #include "listings.hpp"
 #include "numcore/result.hpp"
+#include "smoke/smoke.hpp"
 #include "text.hpp"
 
 namespace numcore::tool {
@@ -19,6 +20,12 @@ constexpr const char* main_examples = R"help(Examples:
   numcore bench 'a + a' --setup 'a = ones([4096, 4096])' --device cuda
 
 Each subcommand has its own --help. Exit status: 0 all well, 1 something failed, 2 a wrong call.)help";
+
+constexpr const char* smoke_examples = R"help(Examples:
+  numcore smoke
+  numcore smoke --device cuda --op matmul --dtype bf16
+  numcore smoke --device vulkan --op 'log*' --json
+  numcore smoke --device cpu --case 1234)help";
 
 constexpr const char* eval_examples = R"help(Expressions are a subset of Python over the names in `numcore ops`.
 Put -- before one that starts with a minus.
@@ -45,11 +52,16 @@ struct JobOptions {
   std::string device;
 };
 
-/// Refuses a misspelt name as a wrong call. Whether the device exists is found out later, and is a failure.
+/// These refuse a misspelt name as a wrong call. Whether a device exists is found out later, and is a failure.
+template <class T>
+std::string complaint_of(const Result<T>& result) {
+  return result ? "" : result.error().what();
+}
 std::string check_device(const std::string& name) {
-  if (name == "auto") return "";
-  const Result<Device> device = attempt([&] { return Device(name); });
-  return device ? "" : device.error().what();
+  return name == "auto" ? "" : complaint_of(attempt([&] { return Device(name); }));
+}
+std::string check_dtype(const std::string& name) {
+  return complaint_of(attempt([&] { return parse_dtype(name); }));
 }
 
 Job single_job(const JobOptions& options) {
@@ -74,6 +86,7 @@ class Command {
     app_.set_version_flag("--version", text("numcore ", version()));
     add_listing("devices", "List the devices, and say why a backend is missing", list_devices);
     add_listing("ops", "List the operations that expressions can call", list_operations);
+    add_smoke();
     add_eval();
     add_bench();
   }
@@ -99,6 +112,30 @@ class Command {
     command.callback([this, list] { list(console_.out, as_json_); });
   }
 
+  void add_smoke() {
+    CLI::App& command = *app_.add_subcommand("smoke", "Check every kernel against an independent reference");
+    command.footer(smoke_examples);
+    command.add_option("--device", selection_.device, "cpu, cuda[:N], vulkan[:N], auto, or by default all")
+        ->type_name("D")
+        ->check([](const std::string& name) { return name == "all" ? "" : check_device(name); });
+    command.add_option("--op", selection_.operation, "Only matching operations or primitives")->type_name("GLOB");
+    const auto set_dtype = [this](const std::string& name) { selection_.dtype = parse_dtype(name); };
+    command.add_option_function<std::string>("--dtype", set_dtype, "Only cases with this dtype")
+        ->type_name("T")
+        ->check(check_dtype);
+    command.add_option("--case", selection_.number, "Only this case, as a failure names it")->type_name("N");
+    add_json_flag(command);
+    command.callback([this] {
+      const smoke::Report report = smoke::run(selection_, console_);
+      if (as_json_) {
+        console_.out << json::smoke_report(report) << '\n';
+      } else {
+        print_report(console_.out, report);
+      }
+      if (report.failed() > 0) status_ = ExitStatus::failure;
+    });
+  }
+
   /// Returns the --jobs option, which excludes every option that describes a single job.
   CLI::Option* add_job_options(CLI::App& command) {
     CLI::Option* jobs =
@@ -122,6 +159,7 @@ class Command {
     CLI::Option* jobs = add_job_options(command);
     command.add_option("-o,--output", options_.outputs, "A .npy file for each result")
         ->type_name("FILE")
+        ->allow_extra_args(false)
         ->excludes(jobs);
     command.callback([this, jobs] {
       JobRunner runner(options_.device, console_);
@@ -150,6 +188,7 @@ class Command {
   const Console& console_;
   CLI::App app_{"Tensors on the CPU, CUDA and Vulkan.", "numcore"};
   JobOptions options_;
+  smoke::Selection selection_;
   bool as_json_ = false;
   ExitStatus status_ = ExitStatus::success;
 };

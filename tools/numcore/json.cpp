@@ -38,6 +38,30 @@ Json device_object(const DeviceInfo& info) {
           {"properties", properties}};
 }
 
+Json tally_object(const smoke::Tally& tally) {
+  const smoke::WorstError& worst = tally.worst;
+  return {{"primitive", to_string(tally.primitive)},
+          {"passed", tally.passed},
+          {"failed", tally.failed},
+          {"skipped", tally.skipped},
+          {"worst", worst.epsilons == 0
+                        ? Json()
+                        : Json{{"epsilons", worst.epsilons}, {"allowed", worst.allowed}, {"case", worst.title}}}};
+}
+
+Json smoke_object(const smoke::DeviceReport& report) {
+  Json tallies = Json::array();
+  Json skips = Json::array();
+  Json failures = Json::array();
+  for (const smoke::Tally& tally : report.tallies) tallies.push_back(tally_object(tally));
+  for (const auto& [what, reason] : report.skips) skips.push_back({{"what", what}, {"reason", reason}});
+  for (const auto& [what, fault, kernels, command] : report.failures) {
+    failures.push_back({{"what", what}, {"fault", fault}, {"kernels", kernels}, {"command", command}});
+  }
+  return {{"device", report.device},     {"name", report.name}, {"seconds", report.seconds}, {"primitives", tallies},
+          {"launches", report.launches}, {"skips", skips},      {"failures", failures}};
+}
+
 }  // namespace
 
 Job parse_job(std::string_view line) {
@@ -93,6 +117,16 @@ std::string operations(std::span<const registry::Operation> listed) {
                        {"host_step", operation.host_step().empty() ? Json() : Json(operation.host_step())}});
   }
   return line_of(entries);
+}
+
+std::string smoke_report(const smoke::Report& report) {
+  Json reports = Json::array();
+  for (const smoke::DeviceReport& device : report.devices) reports.push_back(smoke_object(device));
+  return line_of({{"ok", report.failed() == 0},
+                  {"passed", report.passed()},
+                  {"failed", report.failed()},
+                  {"skipped", report.skipped()},
+                  {"devices", reports}});
 }
 
 }  // namespace numcore::tool::json

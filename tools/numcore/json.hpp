@@ -10,6 +10,7 @@
 #include "job.hpp"
 #include "numcore/error.hpp"
 #include "numcore/registry.hpp"
+#include "smoke/report.hpp"
 
 namespace numcore::tool::json {
 
@@ -22,5 +23,6 @@ namespace numcore::tool::json {
 
 [[nodiscard]] std::string devices(std::span<const BackendInfo> backends, Device default_device);
 [[nodiscard]] std::string operations(std::span<const registry::Operation> listed);
+[[nodiscard]] std::string smoke_report(const smoke::Report& report);
 
 }  // namespace numcore::tool::json

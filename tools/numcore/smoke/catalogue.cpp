@@ -1,0 +1,66 @@
+#include "smoke/catalogue.hpp"
+
+#include <optional>
+#include <set>
+
+#include "numcore/registry.hpp"
+
+// Whatever the build's flags, a primitive that is missing from the switch below stops it.
+#pragma GCC diagnostic error "-Wswitch"
+
+namespace numcore::tool::smoke {
+namespace {
+
+using diagnostics::Primitive;
+
+/// Nothing for a value past the last primitive.
+std::optional<Cases> cases_of(Primitive primitive) {
+  const auto from = [](auto... adders) {
+    Cases cases;
+    (adders(cases), ...);
+    return cases;
+  };
+  switch (primitive) {
+    case Primitive::map: return from(add_map_cases, add_conversion_cases, add_creation_cases);
+    case Primitive::copy: return from(add_copy_cases);
+    case Primitive::gather: return from(add_gather_cases);
+    case Primitive::reduce: return from(add_reduce_cases);
+    case Primitive::scan: return from(add_scan_cases);
+    case Primitive::matmul: return from(add_matmul_cases);
+    case Primitive::random: return from(add_random_cases);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void Cases::add(Case test, bool also_specialized) {
+  if (also_specialized) cases_.push_back(test);
+  test.specialized = also_specialized;
+  cases_.push_back(std::move(test));
+}
+
+std::vector<Section> catalogue() {
+  std::vector<Section> sections;
+  while (true) {
+    const auto primitive = static_cast<Primitive>(sections.size());
+    std::optional<Cases> cases = cases_of(primitive);
+    if (!cases) return sections;
+    sections.push_back({primitive, std::move(*cases)});
+  }
+}
+
+std::vector<std::string_view> unchecked_functions(std::span<const Section> sections) {
+  std::set<std::string_view> called{"empty", "empty_like"};  // These have no values to check.
+  for (const Section& section : sections) {
+    for (const Case& test : section.cases.all()) called.insert(test.operation());
+  }
+  std::vector<std::string_view> unchecked;
+  for (const registry::Operation& operation : registry::operations()) {
+    if (operation.family() == "elementwise" && !called.contains(operation.name()))
+      unchecked.push_back(operation.name());
+  }
+  return unchecked;
+}
+
+}  // namespace numcore::tool::smoke
