@@ -25,8 +25,13 @@ List evaluate(JobRunner& runner, const Job& job) {
   return results;
 }
 
+/// Refuses what cannot be saved, so that this is known of every result before the first is written.
 Tensor to_array(const Value& result) {
-  if (const auto* x = result.get_if<Tensor>()) return *x;
+  if (const auto* x = result.get_if<Tensor>()) {
+    if (x->dtype() != bf16 && x->dtype() != f8e4m3 && x->dtype() != f8e5m2) return *x;
+    fail(ErrorKind::dtype, "a .npy file cannot hold ", describe(result),
+         "; save astype(..., 'f32'), which loses nothing");
+  }
   const auto* number = result.get_if<Scalar>();
   if (number == nullptr) fail(ErrorKind::value, "only tensors and numbers can be saved, not ", describe(result));
   // A plain number has double precision, whatever dtype it would take beside a tensor.
