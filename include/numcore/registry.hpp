@@ -4,6 +4,7 @@
 #include <any>
 #include <concepts>
 #include <cstddef>
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
@@ -108,7 +109,7 @@ struct Keyword {
 };
 
 /// Finds an operation and calls it once: `call("sum", {x}, {{"axis", 0}})`.
-[[nodiscard]] NUMCORE_API Value call(std::string_view name, const List& positional,
-                                     const std::vector<Keyword>& keywords = {});
+[[nodiscard]] NUMCORE_API Value call(std::string_view name, std::initializer_list<Value> positional,
+                                     std::initializer_list<Keyword> keywords = {});
 
 }  // namespace numcore::registry

@@ -41,7 +41,7 @@ Value Call::operator()(std::span<const Value* const> arguments) const {
   return definition_->run(reader);
 }
 
-Value call(std::string_view name, const List& positional, const std::vector<Keyword>& keywords) {
+Value call(std::string_view name, std::initializer_list<Value> positional, std::initializer_list<Keyword> keywords) {
   std::vector<const Value*> arguments;
   std::vector<std::string> names;
   for (const Value& value : positional) arguments.push_back(&value);
