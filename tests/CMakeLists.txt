@@ -1,0 +1,80 @@
+# The tests. A file named *_test.cpp joins an executable by the folder that it is in:
+#
+#   tests/            numcore_tests           the public API, run once on each backend
+#   tests/command/    numcore_command_tests   the numcore command and its expressions, likewise
+#   tests/internal/   numcore_internal_tests  code under src/ and kernels/, with hidden symbols in reach
+#   tests/sabotage/   numcore_sabotage_tests  the smoke tester, on a CPU backend that is broken on purpose
+
+find_package(doctest REQUIRED)
+
+set(numcore_backends cpu cuda vulkan)
+
+# Sets `result` to the tests in `folder`.
+function(numcore_find_tests result folder)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${folder}/*_test.cpp")
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Adds the test `name`.cpu, `name`.cuda and so on, which runs the command in ARGN with NUMCORE_DEVICE set, and with
+# <backend> replaced. It counts as skipped where the first thing that it says is that the backend is missing.
+function(numcore_add_backend_tests name)
+  foreach(backend IN LISTS numcore_backends)
+    string(REPLACE "<backend>" ${backend} command "${ARGN}")
+    add_test(NAME ${name}.${backend} COMMAND ${command})
+    set_tests_properties(${name}.${backend} PROPERTIES LABELS ${backend} TIMEOUT 900
+      ENVIRONMENT NUMCORE_DEVICE=${backend} SKIP_REGULAR_EXPRESSION "^[a-z: ]*${backend}:0 is not available")
+  endforeach()
+endfunction()
+
+# doctest's main() and the shared helpers. Whoever links them chooses between the library and its objects.
+add_library(numcore_test_support STATIC support/main.cpp support/support.cpp)
+target_include_directories(numcore_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(numcore_test_support
+  PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS PRIVATE NUMCORE_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(numcore_test_support PUBLIC doctest::doctest)
+# Tests spend their time inside the library, so optimising them would only slow the build.
+target_compile_options(numcore_test_support PRIVATE -O0)
+
+numcore_find_tests(api_tests .)
+list(FILTER api_tests EXCLUDE REGEX "math_test.cpp$")
+add_executable(numcore_tests ${api_tests})
+target_link_libraries(numcore_tests PRIVATE numcore_test_support numcore::numcore Threads::Threads)
+target_compile_options(numcore_tests PRIVATE -O0)
+numcore_add_backend_tests(api numcore_tests)
+
+numcore_find_tests(internal_tests internal)
+file(GLOB math_test CONFIGURE_DEPENDS math_test.cpp)
+add_executable(numcore_internal_tests ${internal_tests} ${math_test})
+target_link_libraries(numcore_internal_tests PRIVATE numcore_test_support numcore_objects)
+add_test(NAME internal COMMAND numcore_internal_tests)
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt")
+  add_subdirectory(gpu)
+endif()
+
+if(TARGET numcore_tool)
+  numcore_find_tests(command_tests command)
+  add_executable(numcore_command_tests ${command_tests})
+  target_link_libraries(numcore_command_tests PRIVATE numcore_test_support numcore_command)
+  target_compile_options(numcore_command_tests PRIVATE -O0)
+  numcore_add_backend_tests(command numcore_command_tests)
+  numcore_add_backend_tests(smoke numcore_tool smoke --device <backend>)
+
+  # The linker hands the test each call of numcore::cpu::open(), so the library needs no hook for this.
+  numcore_find_tests(sabotage_tests sabotage)
+  add_executable(numcore_sabotage_tests ${sabotage_tests} $<TARGET_OBJECTS:numcore_command>)
+  target_include_directories(numcore_sabotage_tests PRIVATE "${PROJECT_SOURCE_DIR}/tools/numcore")
+  target_link_libraries(numcore_sabotage_tests PRIVATE numcore_test_support numcore_objects)
+  target_link_options(numcore_sabotage_tests PRIVATE LINKER:--wrap=_ZN7numcore3cpu4openEv)
+  target_compile_options(numcore_sabotage_tests PRIVATE -O0)
+  add_test(NAME sabotage COMMAND numcore_sabotage_tests)
+endif()
+
+if(TARGET numcore_heat)
+  numcore_add_backend_tests(heat numcore_heat <backend> heat-<backend>.png)
+endif()
+
+add_test(NAME install COMMAND "${CMAKE_COMMAND}"
+  "-DBUILD_FOLDER=${PROJECT_BINARY_DIR}" "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/install" "-DCONFIG=$<CONFIG>"
+  "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DFLAGS=${CMAKE_CXX_FLAGS}"
+  "-DLIBDIR=${CMAKE_INSTALL_LIBDIR}" "-DHAS_TOOL=$<TARGET_EXISTS:numcore_tool>"
+  -P "${CMAKE_CURRENT_SOURCE_DIR}/install/check.cmake")

@@ -1,0 +1,20 @@
+// Runs doctest on the device that NUMCORE_DEVICE names, and on the CPU without one.
+
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "numcore/result.hpp"
+
+int main(int argc, char** argv) {
+  // In the environment and not in a scope, so that the threads that tests start get the same device.
+  setenv("NUMCORE_DEVICE", "cpu", /*overwrite=*/0);
+  const auto opened = numcore::attempt([] { const numcore::DeviceScope scope(numcore::current_device()); });
+  if (!opened) {
+    std::cerr << opened.error().what() << '\n';
+    return EXIT_FAILURE;
+  }
+  return doctest::Context(argc, argv).run();
+}
