@@ -58,12 +58,15 @@ Decimal shortest(double value, DType dtype) {
 
 }  // namespace
 
-Decimal rounded_scientific(double value, int digits) { return split(format("{:.{}e}", value, digits)); }
+Decimal fixed_scientific(double value, DType dtype, int digits) {
+  const Decimal decimal = shortest(value, dtype);
+  return std::ssize(decimal.fraction) == digits ? decimal : split(format("{:.{}e}", value, digits));
+}
 
 Decimal shortest_scientific(double value, DType dtype, int most_digits) {
   const Decimal decimal = shortest(value, dtype);
   if (std::ssize(decimal.fraction) <= most_digits) return decimal;
-  return without_trailing_zeros(rounded_scientific(value, most_digits));
+  return without_trailing_zeros(fixed_scientific(value, dtype, most_digits));
 }
 
 Decimal shortest_positional(double value, DType dtype, int most_digits) {

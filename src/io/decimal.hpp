@@ -18,7 +18,7 @@ struct Decimal {
 [[nodiscard]] Decimal shortest_positional(double value, DType dtype, int most_digits);
 [[nodiscard]] Decimal shortest_scientific(double value, DType dtype, int most_digits);
 
-/// The exact value, rounded to `digits` after the point.
-[[nodiscard]] Decimal rounded_scientific(double value, int digits);
+/// Exactly `digits` after the point: the shortest ones if there are that many, else those of the exact value.
+[[nodiscard]] Decimal fixed_scientific(double value, DType dtype, int digits);
 
 }  // namespace numcore::io

@@ -83,7 +83,7 @@ class RealColumn {
 
   [[nodiscard]] std::string text(double value) const {
     if (!std::isfinite(value)) return format("{:>{}}", sign(special_text(value)), width());
-    const Decimal decimal = scientific_ ? rounded_scientific(value, static_cast<int>(fraction_width_))
+    const Decimal decimal = scientific_ ? fixed_scientific(value, dtype_, static_cast<int>(fraction_width_))
                                         : shortest_positional(value, dtype_, precision_);
     return format("{:>{}}.{:<{}}{}", sign(decimal.whole), whole_width_, decimal.fraction, fraction_width_,
                   scientific_ ? exponent_text(decimal.exponent, exponent_width_) : "");

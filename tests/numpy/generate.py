@@ -31,6 +31,7 @@ tensor([0.1, 1 / 3, 100], 'f32'), tensor([0.1, 1 / 3, 100], 'f64'), tensor([0.1,
 tensor([1, 1000], 'f32'), tensor([1, 1001], 'f32'), tensor([0.0001], 'f32'), tensor([0.00009], 'f32')
 tensor([999999], 'f32'), tensor([1e6], 'f32'), tensor([1e6], 'f64'), tensor([1e8], 'f64'), tensor([1000], 'f16')
 tensor([1.1, 12345.678], 'f32'), tensor([1e-300, -1.5, 0], 'f64'), tensor([0.999999999, 2], 'f64')
+tensor([0.015625, 2048], 'f16'), tensor(0.015625, 'f16')
 tensor([nan, 1.5, -inf], 'f32'), tensor([nan, inf], 'f32'), tensor([nan, 1e10], 'f32')
 tensor(2, 'f32'), tensor(0.1, 'f16'), tensor(1e6, 'f32'), tensor(1e-5, 'f32'), tensor(1 / 3, 'f64'), tensor(-inf, 'f32')
 tensor([1 + 2j, -1.5 - 2.25j, nan], 'c64'), tensor([1e-9 + 1j, 3], 'c128')
