@@ -58,6 +58,11 @@ if(TARGET numcore_tool)
   target_compile_options(numcore_command_tests PRIVATE -O0)
   numcore_add_backend_tests(command numcore_command_tests)
   numcore_add_backend_tests(smoke numcore_tool smoke --device <backend>)
+  # smoke.cpu runs only the best instruction set that this machine has.
+  foreach(set baseline avx2)
+    add_test(NAME smoke.cpu.${set} COMMAND numcore_tool smoke --device cpu)
+    set_tests_properties(smoke.cpu.${set} PROPERTIES LABELS cpu ENVIRONMENT NUMCORE_CPU_ISA=${set})
+  endforeach()
 
   # The linker hands the test each call of numcore::cpu::open(), so the library needs no hook for this.
   numcore_find_tests(sabotage_tests sabotage)

@@ -32,6 +32,13 @@ run("${CMAKE_COMMAND}" -S "${consumer}" -B "${SCRATCH}/with-cmake" -G "${GENERAT
 run("${CMAKE_COMMAND}" --build "${SCRATCH}/with-cmake")
 expect("${answer}" "${SCRATCH}/with-cmake/consumer")
 
+# One binary must start on any machine, so GPU libraries are opened at run time and never linked.
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${SCRATCH}/with-cmake/consumer" RESOLVED_DEPENDENCIES_VAR libraries)
+list(FILTER libraries INCLUDE REGEX "/lib(cuda|nvrtc|vulkan)[^/]*$")
+if(libraries)
+  message(FATAL_ERROR "a program that uses numcore needs ${libraries} to start")
+endif()
+
 set(ENV{PKG_CONFIG_PATH} "${prefix}/${LIBDIR}/pkgconfig")
 run(pkg-config --cflags --libs numcore)
 separate_arguments(flags UNIX_COMMAND "${FLAGS} ${output}")
