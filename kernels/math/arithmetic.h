@@ -46,15 +46,15 @@ FUNCTION bool nc_less_equal(real a, real b) { return a <= b; }
 
 FUNCTION real nc_rsqrt(real x) { return real(1) / nc_sqrt(x); }
 
-// Of two equal numbers only zeros can differ, and then combining the bits picks the right sign.
+// The loser's bits are masked out. In a tie both count, which picks the right one of two zeros.
 FUNCTION real nc_maximum(real a, real b) {
-  const real greatest = a == b ? from_bits(bits_of(a) & bits_of(b)) : larger(a, b);
-  return keep_nan(a, keep_nan(b, greatest));
+  const real_bits greatest = (a < b ? ~real_bits(0) : bits_of(a)) & (b < a ? ~real_bits(0) : bits_of(b));
+  return either(is_nan(a), is_nan(b)) ? TYPED(not_a_number)() : from_bits(greatest);
 }
 
 FUNCTION real nc_minimum(real a, real b) {
-  const real least = a == b ? from_bits(bits_of(a) | bits_of(b)) : smaller(a, b);
-  return keep_nan(a, keep_nan(b, least));
+  const real_bits least = (b < a ? real_bits(0) : bits_of(a)) | (a < b ? real_bits(0) : bits_of(b));
+  return either(is_nan(a), is_nan(b)) ? TYPED(not_a_number)() : from_bits(least);
 }
 
 FUNCTION real nc_clip(real x, real low, real high) { return nc_minimum(nc_maximum(x, low), high); }

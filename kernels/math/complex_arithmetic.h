@@ -3,6 +3,7 @@
 FUNCTION bool is_nonzero(complex z) { return is_nonzero(z.re) || is_nonzero(z.im); }
 FUNCTION bool nc_isnan(complex z) { return is_nan(z.re) || is_nan(z.im); }
 FUNCTION bool nc_isinf(complex z) { return nc_isinf(z.re) || nc_isinf(z.im); }
+FUNCTION bool nc_isfinite(complex z) { return nc_isfinite(z.re) && nc_isfinite(z.im); }
 FUNCTION bool nc_equal(complex a, complex b) { return nc_equal(a.re, b.re) && nc_equal(a.im, b.im); }
 
 FUNCTION complex nc_complex(complex a, complex b) { return make_complex(a.re, b.re); }

@@ -64,18 +64,19 @@ FUNCTION complex nc_log(complex z) {
 
 // a cosh(y) + i b sinh(y), where a and b are the sine and cosine of one angle, in some order.
 FUNCTION complex stretched(real a, real b, real y) {
-  if (nc_isinf(y) && is_nan(a)) return make_complex(TYPED(infinity)(), a);
   if (!is_nonzero(y)) return make_complex(a, times_sign(y, b));
   if (nc_less(native_abs(y), TYPED(hyperbolic_limit))) return make_complex(a * nc_cosh(y), b * nc_sinh(y));
   return times_exp(make_complex(a, times_sign(b, y)), native_abs(y), -1);
 }
 
 FUNCTION complex nc_sin(complex z) {
+  if (nc_isinf(z.im) && !nc_isfinite(z.re)) return make_complex(TYPED(not_a_number)(), z.im);
   const complex unit = unit_at(z.re);
   return stretched(unit.im, unit.re, z.im);
 }
 
 FUNCTION complex nc_cos(complex z) {
+  if (nc_isinf(z.im) && !nc_isfinite(z.re)) return make_complex(TYPED(infinity)(), TYPED(not_a_number)());
   const complex unit = unit_at(z.re);
   return stretched(unit.re, nc_negative(unit.im), z.im);
 }
@@ -128,7 +129,9 @@ FUNCTION complex nc_pow(complex base, complex exponent) {
   const double_word turn =
       extended_sum(extended_product(log_radius, exponent.im), exact_product(logarithm.im, exponent.re));
   const complex power = nc_exp(make_complex(growth.high, turn.high));
-  // exp of the low words is 1 plus them, if they are small.
-  const bool correctable = nc_isfinite(power) && nc_less(native_abs(growth.low) + native_abs(turn.low), real(0.001));
-  return correctable ? nc_fma(power, make_complex(growth.low, turn.low), power) : power;
+  // The low words need no reduction, unless the exponent is so large that no digit of the power is certain.
+  const complex rest =
+      times_real(make_complex(reduced_cos(turn.low), reduced_sin(turn.low)), real(1) + reduced_expm1(growth.low));
+  const bool correctable = nc_isfinite(power) && nc_less(native_abs(growth.low) + native_abs(turn.low), real(0.25));
+  return correctable ? nc_multiply(power, rest) : power;
 }

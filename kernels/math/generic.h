@@ -4,7 +4,6 @@
 FUNCTION number nc_identity(number x) { return x; }
 FUNCTION number nc_square(number x) { return nc_multiply(x, x); }
 FUNCTION bool nc_not_equal(number a, number b) { return !nc_equal(a, b); }
-FUNCTION bool nc_isfinite(number x) { return !(nc_isnan(x) || nc_isinf(x)); }
 
 FUNCTION bool nc_logical_not(number x) { return !is_nonzero(x); }
 FUNCTION bool nc_logical_and(number a, number b) { return is_nonzero(a) && is_nonzero(b); }

@@ -6,6 +6,7 @@ FUNCTION bool is_nonzero(integer x) { return x != integer(0); }
 FUNCTION bool nc_signbit(integer x) { return x < integer(1) && is_nonzero(x); }
 FUNCTION bool nc_isnan(integer) { return false; }
 FUNCTION bool nc_isinf(integer) { return false; }
+FUNCTION bool nc_isfinite(integer) { return true; }
 
 FUNCTION integer nc_negative(integer x) { return integer(natural(0) - natural(x)); }
 FUNCTION integer nc_abs(integer x) { return nc_signbit(x) ? nc_negative(x) : x; }

@@ -13,6 +13,11 @@
 #include "math/fixed_point.h"
 #include "math/polynomials.h"
 
+// && and || with both sides evaluated. Where those skip arithmetic they are branches, and GCC cannot vectorise a
+// bool that a branch yields.
+FUNCTION bool both(bool a, bool b) { return a && b; }
+FUNCTION bool either(bool a, bool b) { return a || b; }
+
 #define INTEGER_WIDTH 32
 #define natural u32
 #define integer i32

@@ -7,14 +7,15 @@ FUNCTION real nc_pow(real base, real exponent) {
   const real y = limited(exponent, TYPED(power_of_two)(64));
   const real ordinary = extended_exp(extended_product(extended_log(magnitude), y));
   const real extreme = (magnitude == real(0)) == (y < real(0)) ? TYPED(infinity)() : real(0);
-  const bool is_extreme = magnitude == real(0) || nc_isinf(base);
+  const bool is_extreme = either(magnitude == real(0), nc_isinf(base));
   const real power = is_extreme ? extreme : ordinary;
 
   const bool whole = native_trunc(y) == y;
-  const bool odd = whole && native_trunc(real(0.5) * y) * real(2) != y;
-  const bool undefined = is_nan(base) || is_nan(exponent) || (base < real(0) && !whole && !is_extreme);
+  const bool odd = both(whole, native_trunc(real(0.5) * y) * real(2) != y);
+  const bool undefined =
+      either(either(is_nan(base), is_nan(exponent)), both(base < real(0), !either(whole, is_extreme)));
   const real result = undefined ? TYPED(not_a_number)() : (odd ? times_sign(power, base) : power);
-  return nc_equal(base, real(1)) || nc_equal(exponent, real(0)) ? real(1) : result;
+  return either(nc_equal(base, real(1)), nc_equal(exponent, real(0))) ? real(1) : result;
 }
 
 // A polynomial's estimate and one Newton step, whose residual is exact so that perfect cubes are.

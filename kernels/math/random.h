@@ -6,25 +6,25 @@ struct Words {
 };
 
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3", 2011).
+CONSTANT u32 philox_rounds = 10u;
+
+FUNCTION Words philox_start(u64 counter_low, u64 counter_high) {
+  Words words = {{u32(counter_low), u32(counter_low >> 32), u32(counter_high), u32(counter_high >> 32)}};
+  return words;
+}
+
+FUNCTION Words philox_round(Words words, u64 key, u32 number) {
+  const u32 key_low = u32(key) + number * 0x9E3779B9u;
+  const u32 key_high = u32(key >> 32) + number * 0xBB67AE85u;
+  Words next = {{multiply_high(0xCD9E8D57u, words.word[2]) ^ words.word[1] ^ key_low, 0xCD9E8D57u * words.word[2],
+                 multiply_high(0xD2511F53u, words.word[0]) ^ words.word[3] ^ key_high, 0xD2511F53u * words.word[0]}};
+  return next;
+}
+
 FUNCTION Words philox(u64 key, u64 counter_low, u64 counter_high) {
-  u32 key_low = u32(key);
-  u32 key_high = u32(key >> 32);
-  u32 a = u32(counter_low);
-  u32 b = u32(counter_low >> 32);
-  u32 c = u32(counter_high);
-  u32 d = u32(counter_high >> 32);
+  Words words = philox_start(counter_low, counter_high);
   UNROLL
-  for (i32 pass = 0; pass < 10; ++pass) {
-    const u32 next_a = multiply_high(0xCD9E8D57u, c) ^ b ^ key_low;
-    const u32 next_c = multiply_high(0xD2511F53u, a) ^ d ^ key_high;
-    b = 0xCD9E8D57u * c;
-    d = 0xD2511F53u * a;
-    a = next_a;
-    c = next_c;
-    key_low += 0x9E3779B9u;
-    key_high += 0xBB67AE85u;
-  }
-  Words words = {{a, b, c, d}};
+  for (u32 number = 0u; number < philox_rounds; ++number) words = philox_round(words, key, number);
   return words;
 }
 

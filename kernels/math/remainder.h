@@ -3,8 +3,8 @@
 // Whether the quotient is too long, or the divisor too extreme, for one exact product.
 FUNCTION bool is_rare_remainder(real a, real b) {
   const real divisor = native_abs(b);
-  const bool moderate = nc_less(TYPED(power_of_two)(-64), divisor) && nc_less(divisor, TYPED(power_of_two)(64));
-  return !(moderate && nc_less(native_abs(a), divisor * TYPED(power_of_two)(MANTISSA_BITS - 3)));
+  const bool moderate = both(nc_less(TYPED(power_of_two)(-64), divisor), nc_less(divisor, TYPED(power_of_two)(64)));
+  return !both(moderate, nc_less(native_abs(a), divisor * TYPED(power_of_two)(MANTISSA_BITS - 3)));
 }
 
 FUNCTION real common_fmod(real a, real b) {
@@ -32,7 +32,7 @@ RARE_FUNCTION real rare_fmod(real a, real b) {
 FUNCTION real exact_fmod(real a, real b) { return is_rare_remainder(a, b) ? rare_fmod(a, b) : common_fmod(a, b); }
 
 // Whether truncating the quotient moved it up.
-FUNCTION bool truncated_upward(real rest, real b) { return rest != real(0) && nc_signbit(rest) != nc_signbit(b); }
+FUNCTION bool truncated_upward(real rest, real b) { return nc_less(times_sign(rest, b), real(0)); }
 
 FUNCTION real remainder_from(real rest, real b) { return nc_copysign(truncated_upward(rest, b) ? rest + b : rest, b); }
 

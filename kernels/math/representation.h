@@ -15,9 +15,11 @@ FUNCTION bool nc_isnan(real x) { return is_nan(x); }
 #ifdef TARGET_VULKAN
 FUNCTION bool is_nonzero(real x) { return magnitude_bits(x) != real_bits(0); }
 FUNCTION bool nc_isinf(real x) { return magnitude_bits(x) == TYPED(exponent_mask); }
+FUNCTION bool nc_isfinite(real x) { return magnitude_bits(x) < TYPED(exponent_mask); }
 #else
 FUNCTION bool is_nonzero(real x) { return x != real(0); }
 FUNCTION bool nc_isinf(real x) { return native_abs(x) == TYPED(infinity)(); }
+FUNCTION bool nc_isfinite(real x) { return native_abs(x) < TYPED(infinity)(); }
 #endif
 
 // `x`, negated if `other` has its sign bit set.

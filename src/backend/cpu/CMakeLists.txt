@@ -16,7 +16,7 @@ function(numcore_add_instruction_set name vector_bytes vector_registers)
     Eigen=numcore_eigen_${name} EIGEN_NO_DEBUG EIGEN_DONT_PARALLELIZE)
   # Without traps and errno a selection between two results can become a blend. No value changes.
   target_compile_options(numcore_cpu_${name} PRIVATE -O3 -fno-trapping-math -fno-math-errno ${ARGN}
-    "$<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0;-fno-thread-jumps;-fno-tree-pre;-fno-tree-sink>"
+    "$<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0;-fno-thread-jumps;-fno-tree-pre;-fno-tree-sink;-fno-loop-unroll-and-jam>"
     $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
   target_link_libraries(numcore_cpu_${name} PRIVATE Eigen3::Eigen)
 endfunction()

@@ -6,15 +6,14 @@
 namespace numcore::cpu {
 
 void execute(const Copy& copy) {
-  using TileBuffer = Buffer<16384>;
   const Elements source = elements_of(copy.source);
   const Elements out = elements_of(copy.out);
   const auto nest = LoopNest<2>(state_of(copy.out).shape, {&copy.source, &copy.out}).sorted_by(1);
-  const Tiling<2> tiling(nest, TileBuffer::bytes / element_bytes(out.dtype));
+  const Tiling<2> tiling(nest, element_bytes(out.dtype));
   note(tiling.transposes() ? KernelName("copy_transposed") : KernelName("copy"));
 
   tiling.distribute([&](Index first, Index last) {
-    TileBuffer buffer;
+    Scratch buffer(tiling.transposes() ? tiling.tile_size() * element_bytes(out.dtype) : 0);
     for (Index number = first; number < last; ++number) {
       const auto tile = tiling.tile(number);
       const Matrix from = tiling.part(tile, 0, source);

@@ -46,7 +46,6 @@ void gather_elements(IndexedAxis axis, Matrix source, const Index* indices, Matr
 }  // namespace
 
 void execute(const Gather& gather) {
-  using IndexBuffer = Buffer<16384>;
   constexpr Index long_row = 16;
   note("gather");
   const auto& source_state = state_of(gather.source);
@@ -55,10 +54,10 @@ void execute(const Gather& gather) {
   // The loops stay at the start of the axis, from where each index leads on.
   const Tensor start = narrow(gather.source, gather.axis, 0, 1);
   const LoopNest<3> nest(state_of(gather.out).shape, {&start, &gather.indices, &gather.out});
-  const Tiling<3> tiling(nest.sorted_by(out_operand), IndexBuffer::bytes / element_bytes(i64));
+  const Tiling<3> tiling(nest.sorted_by(out_operand), element_bytes(i64));
 
   tiling.distribute([&](Index first, Index last) {
-    IndexBuffer buffer;
+    Scratch buffer(tiling.tile_size() * element_bytes(i64));
     const auto widened = [&](const Matrix& indices) {
       return reinterpret_cast<const Index*>(as_dense(indices, {buffer.data(), i64}).data());
     };

@@ -1,5 +1,5 @@
-// Map: tile by tile, an operand that is not dense in the compute type passes through a buffer in the first-level
-// cache, and the others are used where they lie.
+// Map: tile by tile, an operand that is not dense in the compute type passes through a buffer in the cache,
+// and the others are used where they lie.
 
 #include <algorithm>
 #include <array>
@@ -16,7 +16,6 @@ constexpr std::size_t most_inputs = std::tuple_size_v<decltype(Map::inputs)>;
 constexpr std::size_t output = most_inputs;
 
 using MapTiling = Tiling<most_inputs + 1>;
-using TileBuffer = Buffer<8192>;
 
 const Tensor* tensor_of(const MapInput& input) {
   const auto* tensor = std::get_if<const Tensor*>(&input);
@@ -65,28 +64,30 @@ class MapRun {
       nest.inner().strides[i] = 1;
       widest = std::max(widest, element_bytes(i64));
     }
-    const MapTiling tiling(nest, TileBuffer::bytes / widest);
-    tiling.distribute([&](Index first, Index last) { run_tiles(tiling, first, last); });
+    const MapTiling tiling(nest, widest);
+    const Index buffer_bytes = round_up(tiling.tile_size() * widest, cache_line_bytes);
+    tiling.distribute([&](Index first, Index last) { run_tiles(tiling, first, last, buffer_bytes); });
   }
 
  private:
-  void run_tiles(const MapTiling& tiling, Index first, Index last) const {
-    std::array<TileBuffer, most_inputs + 1> buffers;  // NOLINT(*-member-init)
+  void run_tiles(const MapTiling& tiling, Index first, Index last, Index buffer_bytes) const {
+    Scratch scratch((static_cast<Index>(arity_) + 1) * buffer_bytes);
+    const auto buffer_of = [&](std::size_t i) { return scratch.data() + static_cast<Index>(i) * buffer_bytes; };
     std::array<std::byte*, most_inputs> inputs{};
     for (std::size_t i = 0; i < arity_; ++i) {
       if (const auto* constant = std::get_if<ElementBits>(&map_.inputs[i])) {
         ElementBits value = *constant;
         const Matrix repeated{{reinterpret_cast<std::byte*>(&value), map_.compute}, 1, tiling.tile_size(), 0, 0};
-        inputs[i] = stage(repeated, {buffers[i].data(), map_.compute}).data();
+        inputs[i] = stage(repeated, {buffer_of(i), map_.compute}).data();
       }
     }
-    std::byte* const spare = buffers[output].data();
+    std::byte* const spare = buffer_of(arity_);
 
     for (Index number = first; number < last; ++number) {
       const MapTiling::Tile tile = tiling.tile(number);
       const Matrix out = tiling.part(tile, output, elements_of(map_.out));
       for (std::size_t i = 0; i < arity_; ++i) {
-        const Elements buffer{buffers[i].data(), map_.compute};
+        const Elements buffer{buffer_of(i), map_.compute};
         if (const Tensor* tensor = tensor_of(map_.inputs[i])) {
           inputs[i] = as_dense(tiling.part(tile, i, elements_of(*tensor)), buffer).data();
         } else if (std::holds_alternative<Position>(map_.inputs[i])) {

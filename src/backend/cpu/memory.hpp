@@ -47,7 +47,7 @@ class Scratch {
 
  private:
   Block block_;
-  Buffer<8192> small_;
+  Buffer<32768> small_;
 };
 
 }  // namespace numcore::cpu

@@ -71,20 +71,30 @@ void copy_along_longer_side(const Matrix& source, const Matrix& out) {
   }
 }
 
-/// For a source with dense columns and an output with dense rows. It reads a few columns from end to end at a time.
+/// For a source with dense columns and an output with dense rows.
+/// It goes in squares of a cache line a side, so that each line is done with before it can be evicted.
 template <class Word>
 void copy_transposing(const Matrix& source, const Matrix& out) {
   constexpr Index side = Square<Word>::side;
+  constexpr Index line = cache_line_bytes / sizeof(Word);
   const Index rows = out.rows / side * side;
   const Index columns = out.columns / side * side;
   const auto* from = reinterpret_cast<const Word*>(source.data());
   auto* to = reinterpret_cast<Word*>(out.data());
   const Index source_stride = source.column_stride;
   const Index out_stride = out.row_stride;
-  for (Index column = 0; column < columns; column += side) {
-    for (Index row = 0; row < rows; row += side) {
-      Square<Word>::transpose(from + column * source_stride + row, source_stride, to + row * out_stride + column,
-                              out_stride);
+  for (Index strip = 0; strip < columns; strip += line) {
+    for (Index band = 0; band < rows; band += line) {
+      for (Index column = strip; column < std::min(columns, strip + line); column += side) {
+        const Word* first = from + column * source_stride;
+        // The hardware does not foresee the jump to the next strip.
+        if (column + line < columns) {
+          for (Index i = 0; i < side; ++i) __builtin_prefetch(first + (line + i) * source_stride + band, 0, 2);
+        }
+        for (Index row = band; row < std::min(rows, band + line); row += side) {
+          Square<Word>::transpose(first + row, source_stride, to + row * out_stride + column, out_stride);
+        }
+      }
     }
   }
   if (columns < out.columns) {

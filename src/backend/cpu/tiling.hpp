@@ -28,15 +28,17 @@ class Tiling {
     Index columns;
   };
 
-  /// Tiles of at most `capacity` elements, which is a power of two.
-  Tiling(const Nest& nest, Index capacity)
-      : columns_(nest.inner()), tile_columns_(std::min(columns_.extent, capacity)) {
+  /// Tiles for buffers whose elements have `element_bytes` each.
+  Tiling(const Nest& nest, Index element_bytes)
+      : columns_(nest.inner()), tile_columns_(std::min(columns_.extent, tile_bytes / element_bytes)) {
     if (nest.rank() == 1) return;
     const std::size_t inner = nest.rank() - 1;
     std::size_t across = inner - 1;
+    Index capacity = tile_bytes / element_bytes;
     if (const auto crossing = crossing_loop(nest)) {
       transposes_ = true;
       across = *crossing;
+      capacity = square_bytes / element_bytes;
       const Index side = Index{1} << (std::bit_width(static_cast<std::size_t>(capacity)) - 1) / 2;
       tile_columns_ = std::min(columns_.extent, capacity / std::min(side, nest.loops()[across].extent));
     } else if (nest.loops()[across].extent * columns_.extent < long_row) {
@@ -74,6 +76,10 @@ class Tiling {
   }
 
  private:
+  /// The first-level cache holds a tile of each operand.
+  static constexpr Index tile_bytes = 8192;
+  /// A square has to be larger, for memory to deliver its rows at speed.
+  static constexpr Index square_bytes = 65536;
   static constexpr Index long_row = 256;
 
   /// An outer loop along which some operand is dense, though it is not along the innermost.

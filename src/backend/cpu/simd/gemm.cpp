@@ -49,7 +49,7 @@ struct Gemm {
       }
     }
 
-#pragma GCC unroll 4
+    // Unrolling this loop makes GCC spill the sums, which halves the speed.
     for (Index k = 0; k < tile.depth; ++k) {
       UNROLL
       for (int i = 0; i < Rows; ++i) {

@@ -64,17 +64,30 @@ struct Normal {
   }
 };
 
-/// The blocks that are generated before any is drawn from. Two short loops fit the registers, where one would not.
-constexpr int run = 64;
-using WordRows = std::uint32_t[4][run];
+/// Consecutive Philox blocks, with a row for each of the four words.
+class Run {
+ public:
+  static constexpr int capacity = 128;
 
-void generate(std::uint64_t key, std::uint64_t low, std::uint64_t high, WordRows& rows, int blocks) {
-  NUMCORE_INDEPENDENT
-  for (int block = 0; block < blocks; ++block) {
-    const Words words = math::philox(key, low + static_cast<std::uint64_t>(block), high);
-    for (int i = 0; i < 4; ++i) rows[i][block] = words.word[i];
+  /// A round at a time: given all ten in one loop, GCC widens the lanes to 64 bits and is several times slower.
+  Run(std::uint64_t key, std::uint64_t low, std::uint64_t high, int blocks) {
+    NUMCORE_INDEPENDENT
+    for (int i = 0; i < blocks; ++i) set(i, math::philox_start(low + static_cast<std::uint64_t>(i), high));
+    for (std::uint32_t round = 0; round < math::philox_rounds; ++round) {
+      NUMCORE_INDEPENDENT
+      for (int i = 0; i < blocks; ++i) set(i, math::philox_round((*this)[i], key, round));
+    }
   }
-}
+
+  Words operator[](int block) const { return {{rows_[0][block], rows_[1][block], rows_[2][block], rows_[3][block]}}; }
+
+ private:
+  void set(int block, const Words& words) {
+    for (int i = 0; i < 4; ++i) rows_[i][block] = words.word[i];
+  }
+
+  alignas(vector_bytes) std::uint32_t rows_[4][capacity];
+};
 
 template <class Method>
 void random_loop(std::uint64_t key, Counter counter, const ElementBits* bits, void* out, Index blocks) {
@@ -83,15 +96,12 @@ void random_loop(std::uint64_t key, Counter counter, const ElementBits* bits, vo
   std::memcpy(&parameters.first, &bits[0], sizeof(T));
   std::memcpy(&parameters.second, &bits[1], sizeof(T));
   std::memcpy(&parameters.third, &bits[2], sizeof(T));
-  for (Index start = 0; start < blocks; start += run) {
-    const auto count = static_cast<int>(least<Index>(run, blocks - start));
-    alignas(vector_bytes) WordRows rows;
-    generate(key, counter.low + static_cast<std::uint64_t>(start), counter.high, rows, count);
+  for (Index start = 0; start < blocks; start += Run::capacity) {
+    const auto count = static_cast<int>(least<Index>(Run::capacity, blocks - start));
+    const Run run(key, counter.low + static_cast<std::uint64_t>(start), counter.high, count);
     T* draws = static_cast<T*>(out) + start * Method::per_block;
     NUMCORE_INDEPENDENT
-    for (int i = 0; i < count; ++i) {
-      Method::draw({{rows[0][i], rows[1][i], rows[2][i], rows[3][i]}}, parameters, draws + i * Method::per_block);
-    }
+    for (int i = 0; i < count; ++i) Method::draw(run[i], parameters, draws + i * Method::per_block);
   }
 }
 

@@ -12,6 +12,9 @@ constexpr auto add = [](auto a, auto b) { return math::nc_add(a, b); };
 constexpr auto multiply = [](auto a, auto b) { return math::nc_multiply(a, b); };
 constexpr auto maximum = [](auto a, auto b) { return math::nc_maximum(a, b); };
 constexpr auto minimum = [](auto a, auto b) { return math::nc_minimum(a, b); };
+// Cheaper than those two, where the sign of a zero does not matter.
+constexpr auto greater_or_nan = [](auto a, auto b) { return math::either(a > b, math::nc_isnan(a)) ? a : b; };
+constexpr auto less_or_nan = [](auto a, auto b) { return math::either(a < b, math::nc_isnan(a)) ? a : b; };
 constexpr auto itself = [](auto x, int, int) { return x; };
 
 /// In f64, which holds a divisor that f32 would round.
@@ -69,7 +72,7 @@ struct PositionOf {
   static constexpr DType result = i64;
 
   /// If there is a NaN then the extreme is one, so no number equals it.
-  static bool matches(T x, T extreme) { return (x == extreme) | math::nc_isnan(x); }
+  static bool matches(T x, T extreme) { return math::either(x == extreme, math::nc_isnan(x)); }
 
   template <class Layout>
   static void reduce(const Layout& terms, const ReduceBlock& block, Partial* out) {
@@ -227,9 +230,9 @@ using Maximum = Plain<Compute, maximum>;
 template <DType Compute>
 using Minimum = Plain<Compute, minimum>;
 template <DType Compute>
-using ArgMax = PositionOf<Compute, maximum>;
+using ArgMax = PositionOf<Compute, greater_or_nan>;
 template <DType Compute>
-using ArgMin = PositionOf<Compute, minimum>;
+using ArgMin = PositionOf<Compute, less_or_nan>;
 
 }  // namespace
 
