@@ -6,26 +6,21 @@ set_source_files_properties(strided_copy.cpp PROPERTIES COMPILE_OPTIONS -O3)
 # Compiles simd/ in the namespace numcore::cpu::<name>, for that many vector registers of that many bytes.
 #
 # The linker keeps one copy of an inline function that several objects define, and could pick the one with the widest
-# instructions. So simd/ shares none: Eigen is renamed, and -O3, in every kind of build, inlines the few from std.
+# instructions. So simd/ shares none: -O3, in every kind of build, inlines the few that it takes from elsewhere.
 function(numcore_add_instruction_set name vector_bytes vector_registers)
   numcore_add_part(cpu_${name}
-    simd/complex_gemm.cpp simd/convert.cpp simd/gemm.cpp simd/loops.cpp simd/map.cpp simd/random.cpp simd/reduce.cpp
-    simd/scan.cpp)
+    simd/convert.cpp simd/gemm.cpp simd/loops.cpp simd/map.cpp simd/random.cpp simd/reduce.cpp simd/scan.cpp)
   target_compile_definitions(numcore_cpu_${name} PRIVATE
-    NUMCORE_ISA=${name} NUMCORE_VECTOR_BYTES=${vector_bytes} NUMCORE_VECTOR_REGISTERS=${vector_registers}
-    Eigen=numcore_eigen_${name} EIGEN_NO_DEBUG EIGEN_DONT_PARALLELIZE)
-  # Without traps and errno a selection between two results can become a blend. No value changes.
+    NUMCORE_ISA=${name} NUMCORE_VECTOR_BYTES=${vector_bytes} NUMCORE_VECTOR_REGISTERS=${vector_registers})
+  # Without traps and errno a selection between two results can become a blend; no value changes. The passes that GCC
+  # is denied would turn selections back into branches, or merge loops that are apart on purpose.
   target_compile_options(numcore_cpu_${name} PRIVATE -O3 -fno-trapping-math -fno-math-errno ${ARGN}
     "$<$<CXX_COMPILER_ID:GNU>:--param=vect-epilogues-nomask=0;-fno-thread-jumps;-fno-tree-pre;-fno-tree-sink;-fno-loop-unroll-and-jam>"
     $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
-  target_link_libraries(numcore_cpu_${name} PRIVATE Eigen3::Eigen)
 endfunction()
 
 # The vector type has no multiply-add of its own.
 set_source_files_properties(simd/gemm.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
-# GCC 12 warns about its own AVX-512 header, as Eigen uses it.
-set_source_files_properties(simd/complex_gemm.cpp PROPERTIES
-  COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
 
 numcore_add_instruction_set(baseline 16 16)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")

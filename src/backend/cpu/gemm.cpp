@@ -82,8 +82,8 @@ class GemmRun {
     const Index rows = products_.out.rows;
     const Index columns = products_.out.columns;
     const Index depth = std::min(span, products_.a.columns);
-    const Index column_step = std::max<Index>(loops_.panel_width, 1);
-    const Index capacity = static_cast<Index>(core_cache_bytes()) / 2 / bytes_;
+    const Index column_step = loops_.panel_width;
+    const Index capacity = static_cast<Index>(core_cache_bytes()) / 2 / loops_.packed_bytes;
     const Index widest = capacity / std::clamp(depth, product_run / 4, product_run) / column_step * column_step;
     tile_columns_ = piece_length(columns, ceil_div(columns, widest), column_step);
     tiles_across_ = ceil_div(columns, tile_columns_);
@@ -102,7 +102,9 @@ class GemmRun {
     tiles_down_ = ceil_div(rows, tile_rows_);
   }
 
-  [[nodiscard]] Index packed_bytes() const { return round_up(block_depth_ * tile_columns_ * bytes_, cache_line_bytes); }
+  [[nodiscard]] Index packed_bytes() const {
+    return round_up(block_depth_ * tile_columns_ * loops_.packed_bytes, cache_line_bytes);
+  }
 
   [[nodiscard]] bool stages_a() const {
     return products_.a.dtype() != products_.compute || !products_.a.has_dense_rows();
@@ -125,31 +127,32 @@ class GemmRun {
             moved(products_.out, offsets[out_operand]).some_rows(row, tile_rows_).some_columns(column, tile_columns_)};
   }
 
-  void pack(const Matrix& b, Elements panels) const {
-    if (loops_.panel_width == 0) return convert_matrix(b, Matrix::dense(panels, b.rows, b.columns));
-    if (b.dtype() == panels.dtype && b.has_dense_rows()) {
-      return loops_.pack(b.data(), b.row_stride, b.rows, b.columns, panels.data);
+  void pack(const Matrix& b, std::byte* panels) const {
+    if (b.dtype() == products_.compute && b.has_dense_rows()) {
+      return loops_.pack(b.data(), b.row_stride, b.rows, b.columns, panels);
     }
     const Index width = loops_.panel_width;
+    Scratch staging(b.rows * width * bytes_);
     for (Index column = 0; column < b.columns; column += width) {
       const Matrix source = b.some_columns(column, width);
-      const Matrix panel = Matrix::dense(panels + column * b.rows, b.rows, width);
-      if (source.columns < width) std::fill_n(panel.data(), panel.size() * bytes_, std::byte{0});
-      convert_matrix(source, panel.some_columns(0, source.columns));
+      std::byte* panel = panels + column * b.rows * loops_.packed_bytes;
+      // A whole panel of unchanged elements is packed as soon as it is dense.
+      const bool in_place = source.columns == width && loops_.packed_bytes == bytes_;
+      const Matrix dense = stage(source, {in_place ? panel : staging.data(), products_.compute});
+      if (!in_place) loops_.pack(dense.data(), dense.row_stride, dense.rows, dense.columns, panel);
     }
   }
 
   /// For an `out` with dense rows of the compute type.
   void multiply(const Matrix& a, const Matrix& b, const Matrix& out, std::byte* space) const {
-    const Elements packed{space, products_.compute};
     const Elements staging{space + packed_bytes(), products_.compute};
     const Index rows_at_once = stages_a() ? staged_rows : a.rows;
     for (Index start = 0; start < a.columns; start += block_depth_) {
-      pack(b.some_rows(start, block_depth_), packed);
+      pack(b.some_rows(start, block_depth_), space);
       for (Index row = 0; row < a.rows; row += rows_at_once) {
         const Matrix left = with_dense_rows(a.some_rows(row, rows_at_once).some_columns(start, block_depth_), staging);
-        loops_.multiply({left.data(), left.row_stride, packed.data, out.some_rows(row, left.rows).data(),
-                         out.row_stride, left.rows, out.columns, left.columns, start > 0});
+        loops_.multiply({left.data(), left.row_stride, space, out.some_rows(row, left.rows).data(), out.row_stride,
+                         left.rows, out.columns, left.columns, start > 0});
       }
     }
   }

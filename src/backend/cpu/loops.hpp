@@ -83,7 +83,6 @@ struct ProductBlock {
   const void* a;
   Index a_stride;
   /// In panels of `panel_width` columns, one after the other, each dense and row-major; zeros fill the last.
-  /// Where there is no `panel_width`, in one such panel of all the columns.
   const void* b;
   void* c;
   Index c_stride;
@@ -115,11 +114,12 @@ struct SmallProducts {
 
 struct ProductLoops {
   void (*multiply)(const ProductBlock& block);
-  /// Lays row-major `source` out as `ProductBlock::b`, if that has panels.
+  /// Lays row-major `source` out as `ProductBlock::b`.
   void (*pack)(const void* source, Index stride, Index depth, Index columns, void* panels);
   void (*multiply_small)(const SmallProducts& products);
   Index panel_width;
-  Index tile_rows;  ///< `multiply` is fastest for a multiple of this many rows.
+  Index packed_bytes;  ///< What an element of `b` takes in a panel. If that is its size, it lies there unchanged.
+  Index tile_rows;     ///< `multiply` is fastest for a multiple of this many rows.
 };
 
 /// Draws from `blocks` Philox blocks, the first at `counter`. The counter's low word must not wrap among them.

@@ -63,8 +63,4 @@ extern const ByDType<ScanLoops> running_product_loops;
 extern const ByDType<ProductLoops> product_loops;
 extern const RandomTable random_loops;
 
-/// `ProductLoops::multiply` for complex numbers with parts of type `Real`.
-template <class Real>
-void multiply_complex(const ProductBlock& block);
-
 }  // namespace numcore::cpu::NUMCORE_ISA
