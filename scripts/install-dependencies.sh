@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Installs the Debian or Ubuntu packages that are missing. With --tests, also those that the tests and checks need.
+# The CUDA toolkit is not among them: the CUDA backend is built if nvcc is there.
+set -euo pipefail
+
+packages=(
+  g++ cmake ninja-build ccache pkg-config
+  libfmt-dev libspdlog-dev libcli11-dev nlohmann-json3-dev doctest-dev
+  libvulkan-dev glslang-dev glslang-tools spirv-tools
+  mesa-vulkan-drivers # lavapipe, which runs the Vulkan backend where there is no GPU
+)
+if [[ ${1:-} == --tests ]]; then
+  packages+=(vulkan-validationlayers clang-format clang-tidy python3-venv git)
+  if [[ $(uname -m) == x86_64 ]]; then packages+=(qemu-user); fi
+fi
+
+if ! command -v apt-get >/dev/null; then
+  echo "There is no apt-get here. If the build fails, install this system's packages for: ${packages[*]}" >&2
+  exit 0
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+  if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+    missing+=("$package")
+  fi
+done
+if ((${#missing[@]} == 0)); then exit 0; fi
+
+echo "Installing: ${missing[*]}"
+as_root=()
+if ((EUID != 0)); then as_root=(sudo); fi
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"

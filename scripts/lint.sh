@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Runs clang-format, clang-tidy, ruff and mypy on the whole project; a warning is an error.
+# It needs a configured build/. With arguments, it runs only clang-tidy, on the files that match them.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tidy() { run-clang-tidy -quiet -p build -j "$(nproc)" -extra-arg=-Wno-unknown-warning-option "$@"; }
+if (($# > 0)); then
+  tidy "$@"
+  exit
+fi
+
+scripts/format.sh --check
+
+if [[ ! -x build/python/bin/mypy ]]; then
+  python3 -m venv build/python
+  build/python/bin/pip install --quiet ruff==0.14.4 mypy==1.18.2
+fi
+build/python/bin/ruff check
+build/python/bin/ruff format --check
+build/python/bin/mypy scripts
+
+tidy "^$PWD/(src|tools|tests|examples)/"
