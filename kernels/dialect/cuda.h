@@ -68,11 +68,24 @@ FUNCTION u32x4 make_u32x4(u32 x, u32 y, u32 z, u32 w) { return {x, y, z, w}; }
 
 template <class Type>
 FUNCTION Type* global_pointer(u64 address) {
-  // Knowing the address space lets the compiler use global loads, not generic ones.
+  // Knowing the address space lets the compiler use global loads, not generic ones. The empty statement hides where
+  // the address came from; without it, the optimiser of CUDA 13.0 can loop for ever on the conversion.
+  asm("" : "+l"(address));
   return static_cast<Type*>(__cvta_global_to_generic(address));
 }
 #define AT(type, address, index) (global_pointer<type>(address)[index])
-#define SHARED __shared__
+#define SHARED __shared__ __align__(16)
+
+// 16 aligned bytes in one instruction. As a plain struct access, the optimiser may split it to share code with a
+// narrower path.
+FUNCTION u32x4 load_wide(u64 address) {
+  u32x4 v;
+  asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "l"(address));
+  return v;
+}
+FUNCTION void store_wide(u64 address, u32x4 v) {
+  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(address), "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w));
+}
 
 FUNCTION u32 atomic_exchange(u64 address, u32 value) { return atomicExch(global_pointer<u32>(address), value); }
 

@@ -86,6 +86,9 @@ DECLARE_POINTER(double, 8)
 #define AT(type, address, index) AT_EXPANDED(type, address, index)
 #define SHARED shared
 
+u32x4 load_wide(u64 address) { return Pointer_uvec4(address).value; }
+void store_wide(u64 address, u32x4 bits) { Pointer_uvec4(address).value = bits; }
+
 u32 atomic_exchange(u64 address, u32 value) { return atomicExchange(Pointer_uint(address).value, value); }
 
 // The kernel and its threads.
@@ -110,7 +113,7 @@ u32 atomic_exchange(u64 address, u32 value) { return atomicExchange(Pointer_uint
   void main()
 #define RESIDENT_KERNEL(threads, groups) KERNEL(threads)
 
-// A launch of more groups than one dispatch allows is split, each part with its own base in x, y and z.
+// Devices allow as few as 65,535 groups on an axis, so the driver lays a launch out in rows of 2^15.
 #define local_id (gl_LocalInvocationID.x)
-#define group_id (gl_WorkGroupID.x + (gl_WorkGroupID.y << 15) + (gl_WorkGroupID.z << 30))
+#define group_id (gl_WorkGroupID.x + (gl_WorkGroupID.y << 15))
 #define global_id (u64(group_id) * gl_WorkGroupSize.x + gl_LocalInvocationID.x)

@@ -10,7 +10,8 @@ FUNCTION bool nc_isfinite(integer) { return true; }
 
 FUNCTION integer nc_negative(integer x) { return integer(natural(0) - natural(x)); }
 FUNCTION integer nc_abs(integer x) { return nc_signbit(x) ? nc_negative(x) : x; }
-FUNCTION integer nc_sign(integer x) { return nc_signbit(x) ? ~integer(0) : (is_nonzero(x) ? integer(1) : integer(0)); }
+// As nested selections, it makes NVIDIA's Vulkan compiler fail (driver 580).
+FUNCTION integer nc_sign(integer x) { return integer(x > integer(0) ? 1 : 0) - integer(nc_signbit(x) ? 1 : 0); }
 FUNCTION integer nc_conj(integer x) { return x; }
 FUNCTION integer nc_floor(integer x) { return x; }
 FUNCTION integer nc_ceil(integer x) { return x; }

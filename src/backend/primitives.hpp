@@ -106,8 +106,8 @@ struct Scan {
 /// `out[..., m, n] = a[..., m, k] @ b[..., k, n]`, with k at least 1 and `out` row-major.
 ///
 /// All three have the same leading extents; a broadcast one has stride 0. `a` and `b` may have any dtypes, and are
-/// converted to `compute`, which is i32, i64, f32, f64, c64 or c128, as for a `Map`; so is the result. The error stays
-/// within a few epsilons of `|a| @ |b|` however long k is.
+/// converted to `compute`, which is i32, i64, f32, f64, c64 or c128, as for a `Map`; so is the result. Products
+/// are added in runs of a bounded length, and the runs as a tree, so the error stops growing with k.
 struct Matmul {
   static constexpr Primitive kind = Primitive::matmul;
   DType compute;

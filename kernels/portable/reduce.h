@@ -1,0 +1,147 @@
+// Reduces each line of elements to one result; with REDUCER_DOT, each line of products of two operands.
+//
+// A thread reads batches of 16 elements and combines each as a tree, then the lanes of a line combine as a tree in
+// shared memory. A line in several parts leaves partial results, which another launch merges. No thread merges more
+// than a few dozen in a row, which keeps sums as accurate as pairwise ones. Memory bandwidth bounds it.
+
+#include "portable/elements.h"
+#include "portable/lines.h"
+#include "portable/reducers.h"
+
+#ifdef EXACT
+#define PACK VECTOR
+#define REDUCED_RANK (LOOP_LIMIT - KEPT_RANK)
+#else
+#define PACK p.pack
+#define KEPT_RANK p.kept_rank
+#define REDUCED_RANK p.reduced_rank
+#define OPTION p.option
+#define OUT_DTYPE p.out_dtype
+#define A_DTYPE p.dtype[0]
+#define A_ACCESS ACCESS_STRIDED
+#define B_DTYPE p.dtype[1]
+#define B_ACCESS ACCESS_STRIDED
+#endif
+
+#define OPERANDS (REDUCER == REDUCER_DOT ? 2 : 1)
+#define LOADS (REDUCE_BATCH / VECTOR)
+
+SHARED T shared_value[LINE_THREADS];
+#if USES_EXTRA
+SHARED PART shared_extra[LINE_THREADS];
+#endif
+#if USES_NUMBER
+SHARED i64 shared_number[LINE_THREADS];
+#endif
+
+FUNCTION void share(u32 slot, State state) {
+  shared_value[slot] = state.value;
+#if USES_EXTRA
+  shared_extra[slot] = state.extra;
+#endif
+#if USES_NUMBER
+  shared_number[slot] = state.number;
+#endif
+}
+
+FUNCTION State shared_state(u32 slot) {
+  State state = state_of(shared_value[slot]);
+#if USES_EXTRA
+  state.extra = shared_extra[slot];
+#endif
+#if USES_NUMBER
+  state.number = shared_number[slot];
+#endif
+  return state;
+}
+
+FUNCTION void store_state(u64 states, u64 index, State state) {
+  AT(u32x4, states, u64(2) * index) = encode(state.value, COMPUTE);
+#if USES_EXTRA || USES_NUMBER
+  AT(u32x4, states, u64(2) * index + u64(1)) = bits128(low_half(encode_part(state.extra, COMPUTE)), u64(state.number));
+#endif
+}
+
+FUNCTION State load_state(u64 states, u64 index) {
+  State state = state_of(decode(AT(u32x4, states, u64(2) * index), COMPUTE));
+#if USES_EXTRA || USES_NUMBER
+  const u32x4 rest = AT(u32x4, states, u64(2) * index + u64(1));
+  state = make_state(state.value, decode_part(rest, COMPUTE), i64(high_half(rest)));
+#endif
+  return state;
+}
+
+// Where value number `i` of a thread's batch lies, from its first one: the lanes take turns at `pack` elements each.
+FUNCTION i32 offset_in_batch(i32 i, i32 pack, i32 lanes) { return (i & -pack) * lanes + (i & (pack - 1)); }
+
+PARAMS_FROM(ReduceParameters)
+
+KERNEL(LINE_THREADS) {
+  const Place place = place_of(p.split, group_id, local_id);
+  const bool option = OPTION != 0;
+  State state;
+
+  if (p.merging != 0) {
+    const u64 line_start = place.line * u64(p.split.line_length);
+    state = IDEMPOTENT ? load_state(p.address[0], line_start) : start(to_value(false));
+    for (i32 i = place.lane; i < place.count; i += place.lanes) {
+      state = merge(state, load_state(p.address[0], line_start + u64(place.begin) + u64(i)), option);
+    }
+  } else {
+    u64 line_start[2] = {p.address[0], p.address[1]};
+    ADVANCE(line_start, OPERANDS, 0, KEPT_RANK, place.line)
+    const i32 inner = KEPT_RANK + REDUCED_RANK - 1;
+    const T first = load(line_start[0], A_DTYPE);
+    state = start(first);
+
+    for (i32 base = place.lane * PACK; base < place.count; base += place.lanes * REDUCE_BATCH) {
+      u32x4 packs[LOADS][2];
+      i32 count = 0;
+      UNROLL_IF_EXACT
+      for (i32 i = 0; i < LOADS; ++i) {
+        const i32 at = base + offset_in_batch(i * VECTOR, PACK, place.lanes);
+        const i32 valid = at < place.count ? smaller(place.count - at, VECTOR) : 0;
+        u64 address[2] = {line_start[0], line_start[1]};
+        ADVANCE(address, OPERANDS, KEPT_RANK, REDUCED_RANK, place.begin + i64(at))
+        packs[i][0] = load_pack(address[0], p.loops[inner].stride[0], bytes_of(A_DTYPE), A_ACCESS, valid);
+#if REDUCER == REDUCER_DOT
+        packs[i][1] = load_pack(address[1], p.loops[inner].stride[1], bytes_of(B_DTYPE), B_ACCESS, valid);
+#endif
+        count += valid;
+      }
+
+      Batch batch;
+      UNROLL_IF_EXACT
+      for (i32 i = 0; i < REDUCE_BATCH; ++i) {
+        const T value = unpack(packs[i / VECTOR][0], A_DTYPE, i % VECTOR);
+#if REDUCER == REDUCER_DOT
+        batch.value[i] = nc_multiply(value, unpack(packs[i / VECTOR][1], B_DTYPE, i % VECTOR));
+#elif REDUCER == REDUCER_SUM || REDUCER == REDUCER_COUNT
+        batch.value[i] = value;  // Packs are padded with zeros already.
+#else
+        batch.value[i] = padding(first);
+        if (i < count) batch.value[i] = value;
+#endif
+      }
+      State summary = summarize(batch, count, first, option);
+#if REDUCER == REDUCER_POSITION
+      summary.number = place.begin + i64(base + offset_in_batch(i32(summary.number), PACK, place.lanes));
+#endif
+      state = merge(state, summary, option);
+    }
+  }
+
+  for (i32 reach = place.lanes >> 1; reach > 0; reach >>= 1) {
+    if (place.lane >= reach && place.lane < 2 * reach) share(local_id, state);
+    barrier();
+    if (place.lane < reach) state = merge(state, shared_state(local_id + u32(reach) * place.lane_step), option);
+  }
+
+  if (place.lane != 0 || !place.has_line) return;
+  if (p.split.parts > 1) {
+    store_state(p.target, place.line * u64(p.split.parts) + u64(place.part), state);
+  } else {
+    const i32 bytes = bytes_of(OUT_DTYPE);
+    store_bits(p.target + place.line * u64(bytes), bytes, finish(state, p.divisor, option, OUT_DTYPE));
+  }
+}

@@ -1,0 +1,69 @@
+// The little that a GPU API must provide. Everything else about running on a GPU is written once, against this.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/allocator.hpp"
+
+namespace numcore::gpu {
+
+struct Capabilities {
+  bool has_f64 = true;
+  /// The CUDA architecture that kernels are built for, as in 80; zero on Vulkan.
+  int cuda_architecture = 0;
+  /// Whether Vulkan offers 16 by 16 cooperative matrices of these dtypes with f32 sums.
+  bool cooperative_f16 = false;
+  bool cooperative_bf16 = false;
+};
+
+/// NUMCORE_KERNELS: where kernels may come from.
+enum class KernelRoute : std::uint8_t { automatic, embedded, runtime };
+[[nodiscard]] KernelRoute kernel_route();
+
+/// One variant of a kernel, to be made ready to run.
+struct ProgramRequest {
+  std::string_view file;    ///< Its source, under kernels/.
+  std::string key;          ///< The file, then the sorted definitions, as kernels/variants.cmake lists them.
+  std::string definitions;  ///< As #define lines.
+  std::size_t parameter_bytes = 0;
+  std::size_t dynamic_shared_bytes = 0;
+};
+
+/// A loaded variant. It lives as long as its driver.
+class Program {
+ public:
+  virtual ~Program() = default;
+};
+
+struct Dispatch {
+  std::uint32_t groups;
+  std::uint32_t threads;        ///< In each group; what the kernel declares.
+  const std::byte* parameters;  ///< At least the program's `parameter_bytes`.
+  /// All the memory that it touches, so that a driver can let independent launches overlap.
+  std::span<const Block> reads;
+  std::span<const Block> writes;
+};
+
+/// One GPU with one in-order queue. Thread-safe. Failures are thrown as `Error`.
+class Driver : public MemorySource {
+ public:
+  [[nodiscard]] virtual const Capabilities& capabilities() const noexcept = 0;
+
+  /// Whether `load` has this variant built ahead of time, and whether it can compile any other.
+  [[nodiscard]] virtual bool has_prebuilt(std::string_view key) const = 0;
+  [[nodiscard]] virtual bool can_compile() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Program> load(const ProgramRequest& request) = 0;
+
+  virtual void launch(const Program& program, const Dispatch& dispatch) = 0;
+  /// Has consumed `source` when it returns.
+  virtual void upload(std::span<const std::byte> source, Address destination) = 0;
+  virtual void download(Address source, std::span<std::byte> destination) = 0;
+  virtual void synchronize() = 0;
+};
+
+}  // namespace numcore::gpu

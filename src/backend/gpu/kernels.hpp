@@ -1,0 +1,52 @@
+// The GPU kernels, and their parameter blocks as the host sees them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "backend/gpu/variant.hpp"
+
+namespace numcore::gpu {
+
+namespace block {
+
+using i32 = std::int32_t;
+using u32 = std::uint32_t;
+using i64 = std::int64_t;
+using u64 = std::uint64_t;
+
+#include "portable/parameters.h"
+
+}  // namespace block
+
+namespace kernels {
+
+template <class Parameters>
+constexpr Kernel describe(const char* name, Primitive primitive, const char* file, std::uint32_t threads = 256) {
+  if constexpr (requires(Parameters p) { p.loops; }) {
+    return {name, primitive, file, threads, sizeof(Parameters), sizeof(Parameters::loops) / LOOP_LIMIT};
+  } else {
+    return {name, primitive, file, threads, sizeof(Parameters), 0};
+  }
+}
+
+inline constexpr Kernel map = describe<block::MapParameters>("map", Primitive::map, "portable/map.h");
+inline constexpr Kernel copy = describe<block::MapParameters>("copy", Primitive::copy, "portable/map.h");
+inline constexpr Kernel copy_transposed =
+    describe<block::TransposeParameters>("copy_transposed", Primitive::copy, "portable/transpose.h");
+inline constexpr Kernel gather = describe<block::GatherParameters>("gather", Primitive::gather, "portable/gather.h");
+inline constexpr Kernel reduce = describe<block::ReduceParameters>("reduce", Primitive::reduce, "portable/reduce.h");
+inline constexpr Kernel scan = describe<block::ScanParameters>("scan", Primitive::scan, "portable/scan.h");
+inline constexpr Kernel random = describe<block::RandomParameters>("random", Primitive::random, "portable/random.h");
+inline constexpr Kernel dot = describe<block::ReduceParameters>("dot", Primitive::matmul, "portable/reduce.h");
+inline constexpr Kernel gemm = describe<block::GemmParameters>("gemm", Primitive::matmul, "portable/gemm.h");
+inline constexpr Kernel gemm_tensor_core =
+    describe<block::GemmParameters>("gemm_tensor_core", Primitive::matmul, "cuda/gemm_tensor_core.cu", 128);
+inline constexpr Kernel gemm_cooperative =
+    describe<block::GemmParameters>("gemm_cooperative", Primitive::matmul, "vulkan/gemm_cooperative.comp", 128);
+
+/// Those that every GPU runs.
+inline constexpr std::array portable{&map, &copy, &copy_transposed, &gather, &reduce, &scan, &random, &dot, &gemm};
+
+}  // namespace kernels
+}  // namespace numcore::gpu

@@ -1,0 +1,164 @@
+// Launches for Reduce, and for the matrix products that are reductions.
+
+#include "backend/gpu/reduce.hpp"
+
+#include "backend/gpu/lines.hpp"
+
+namespace numcore::gpu {
+namespace {
+
+/// The most that one thread merges in a row. It bounds the rounding error, and the loops that lavapipe cuts short.
+constexpr std::int64_t longest_run = 32;
+/// A thread's fixed costs are small beside this many batches.
+constexpr std::int64_t efficient_run = 4;
+/// Fewer workgroups than the first leave a large GPU idle; lines are then cut to give about the second.
+constexpr std::int64_t too_few_groups = 512;
+constexpr std::int64_t ample_groups = 2048;
+
+/// What portable/reduce.h is to compute.
+struct Task {
+  const Kernel& kernel;
+  const char* reducer;
+  bool option;
+  DType compute;
+  std::uint64_t divisor;
+  std::array<const Tensor*, 2> operands;  ///< The second is null but for a dot product.
+  const Tensor& out;
+  LoopNest<2> kept = {};
+  LoopNest<2> reduced = {};
+};
+
+void cut_into_parts(LinePlan& plan, std::int64_t batch, std::int64_t wanted_parts) {
+  const std::int64_t steps = ceil_div(plan.length, plan.lanes * batch);
+  const std::int64_t parts = std::max(ceil_div(steps, longest_run), std::min(wanted_parts, steps / efficient_run));
+  plan.chunk = ceil_div(steps, parts) * plan.lanes * batch;
+}
+
+LinePlan plan_elements(const Task& task) {
+  LinePlan plan{task.kept.size(), task.reduced.size(), runs_along_rows(task.reduced.inner().strides[0], task.kept, 0)};
+  plan.choose_lanes(REDUCE_BATCH, 64);
+  if (plan.along_rows && plan.lines >= ample_groups && plan.lanes > 32) {
+    plan.choose_lanes(REDUCE_BATCH * efficient_run, 1);
+    plan.lanes = std::max<std::int64_t>(plan.lanes, 32);
+  }
+  cut_into_parts(plan, REDUCE_BATCH,
+                 plan.line_blocks() < too_few_groups ? ceil_div(ample_groups, plan.line_blocks()) : 1);
+  return plan;
+}
+
+LinePlan plan_merge(const LinePlan& earlier) {
+  LinePlan plan{earlier.lines, earlier.parts(), true};
+  plan.choose_lanes(efficient_run, 1);
+  cut_into_parts(plan, 1, 1);
+  return plan;
+}
+
+/// How many adjacent elements go to one thread. A pack never straddles two runs of the innermost loop.
+std::int64_t pack_length(const Task& task, const LinePlan& plan) {
+  std::int64_t pack = REDUCE_BATCH;
+  for (const Tensor* operand : task.operands) {
+    if (operand != nullptr) pack = std::min(pack, pack_bytes / element_bytes(operand->dtype()));
+  }
+  const auto& inner = task.reduced.inner();
+  const bool whole = task.reduced.rank() == 1 || inner.extent % pack == 0;
+  return plan.along_rows && inner.strides[0] == 1 && whole ? pack : 1;
+}
+
+void launch_task(GpuBackend& backend, const Task& task) {
+  LinePlan plan = plan_elements(task);
+  const std::int64_t pack = pack_length(task, plan);
+
+  block::ReduceParameters parameters{};
+  parameters.divisor = task.divisor;
+  parameters.out_dtype = code_of(task.out.dtype());
+  parameters.pack = static_cast<std::int32_t>(pack);
+  parameters.option = task.option ? 1 : 0;
+  parameters.kept_rank = write_loops(parameters.loops, task.kept, task.operands);
+  parameters.reduced_rank = write_loops(parameters.loops + parameters.kept_rank, task.reduced, task.operands);
+
+  Variant variant(task.kernel);
+  variant.require("REDUCER", task.reducer).require("COMPUTE", task.compute);
+  variant.hint("OPTION", task.option).hint("OUT_DTYPE", task.out.dtype()).hint("VECTOR", pack);
+  variant.hint("KEPT_RANK", parameters.kept_rank).loops(task.kept.rank() + task.reduced.rank());
+  for (std::size_t i = 0; i < task.operands.size() && task.operands[i] != nullptr; ++i) {
+    const Tensor& operand = *task.operands[i];
+    const bool packed =
+        pack > 1 && is_packable(operand, task.reduced, i, pack) && stays_aligned(task.kept.loops(), i, pack);
+    variant.hint(i == 0 ? "A_DTYPE" : "B_DTYPE", operand.dtype())
+        .hint(i == 0 ? "A_ACCESS" : "B_ACCESS", token_of(packed_if(packed)));
+    parameters.address[i] = bits(address_of(operand));
+    parameters.dtype[i] = code_of(operand.dtype());
+  }
+  const Choice choice = backend.choose(variant, plan.lines * plan.length);
+
+  // Each launch but the last leaves partial results for the next.
+  Tensor source = *task.operands[0];
+  for (;;) {
+    const bool is_last = plan.parts() == 1;
+    const Tensor target =
+        is_last ? task.out : allocate(backend, task.kernel.name, {plan.lines, plan.parts(), REDUCE_STATE_BYTES}, u8);
+    parameters.target = bits(address_of(target));
+    parameters.split = plan.split();
+    backend.launch(choice, plan.groups(), parameters, {&source, task.operands[1]}, {&target});
+    if (is_last) return;
+    source = target;
+    parameters.address[0] = parameters.target;
+    parameters.merging = 1;
+    plan = plan_merge(plan);
+  }
+}
+
+const char* kernel_reducer(Reducer reducer) {
+  switch (reducer) {
+    case Reducer::sum: return "REDUCER_SUM";
+    case Reducer::prod: return "REDUCER_PROD";
+    case Reducer::max:
+    case Reducer::min: return "REDUCER_EXTREMUM";
+    case Reducer::argmax:
+    case Reducer::argmin: return "REDUCER_POSITION";
+    case Reducer::nonzeros:
+    case Reducer::all: return "REDUCER_COUNT";
+    case Reducer::variance: return "REDUCER_VARIANCE";
+    case Reducer::logsumexp: break;
+  }
+  return "REDUCER_LOGSUMEXP";
+}
+
+}  // namespace
+
+void GpuBackend::run(const Reduce& reduce) {
+  const Reducer reducer = reduce.reducer;
+  const bool option = reducer == Reducer::min || reducer == Reducer::argmin || reduce.square_root;
+  Task task{kernels::reduce, kernel_reducer(reducer), option, reduce.compute, 0, {&reduce.source, nullptr}, reduce.out};
+  for (int axis = 0; axis < reduce.source.rank(); ++axis) {
+    LoopNest<2>& nest = contains(reduce.axes, axis) ? task.reduced : task.kept;
+    nest.add_inner(reduce.source.shape()[axis], {reduce.source.strides()[axis], 0});
+  }
+  // Only a position depends on the order in which the elements are visited.
+  if (reducer != Reducer::argmax && reducer != Reducer::argmin) task.reduced = task.reduced.sorted_by(0);
+
+  if (reducer == Reducer::all) task.divisor = static_cast<std::uint64_t>(task.reduced.size());
+  if (reducer == Reducer::sum || reducer == Reducer::variance) {
+    task.divisor = encode("reduce", reduce.divisor, part_type(reduce.compute)).words[0];
+  }
+  launch_task(*this, task);
+}
+
+void launch_dots(GpuBackend& backend, const Matmul& matmul) {
+  const Tensor& a = matmul.a;
+  const Tensor& b = matmul.b;
+  // The kernel's access pattern follows its first operand, so that is the larger one.
+  const bool a_first = a.shape()[-2] > b.shape()[-1];
+  const auto ordered = [&](auto of_a, auto of_b) { return a_first ? std::array{of_a, of_b} : std::array{of_b, of_a}; };
+
+  Task task{kernels::dot, "REDUCER_DOT", false, matmul.compute, 0, ordered(&a, &b), matmul.out};
+  for (int axis = 0; axis + 2 < a.rank(); ++axis) {
+    task.kept.add_inner(a.shape()[axis], ordered(a.strides()[axis], b.strides()[axis]));
+  }
+  task.kept.add_inner(a.shape()[-2], ordered(a.strides()[-2], std::int64_t{0}));
+  task.kept.add_inner(b.shape()[-1], ordered(std::int64_t{0}, b.strides()[-1]));
+  task.reduced.add_inner(a.shape()[-1], ordered(a.strides()[-1], b.strides()[-2]));
+  launch_task(backend, task);
+}
+
+}  // namespace numcore::gpu
