@@ -12,6 +12,8 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(GNUInstallDirs)
 include(CompilerSettings)
 include(Dependencies)
+include(Cuda)
+include(Vulkan)
 
 add_subdirectory(src)
 if(NUMCORE_BUILD_TOOLS)

@@ -1,3 +1,12 @@
-numcore_add_part(backend backend.cpp instruments.cpp)
+numcore_add_part(backend backend.cpp instruments.cpp shared_library.cpp)
 
 add_subdirectory(cpu)
+if(NUMCORE_WITH_CUDA OR NUMCORE_WITH_VULKAN)
+  add_subdirectory(gpu)
+endif()
+if(NUMCORE_WITH_CUDA)
+  add_subdirectory(cuda)
+endif()
+if(NUMCORE_WITH_VULKAN)
+  add_subdirectory(vulkan)
+endif()

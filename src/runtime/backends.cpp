@@ -1,5 +1,6 @@
 #include "runtime/backends.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <mutex>
@@ -23,20 +24,22 @@ namespace {
 constexpr std::array all_kinds{DeviceKind::cpu, DeviceKind::cuda, DeviceKind::vulkan};
 constexpr int most_devices = 64;
 
-/// How to find and open the devices of one kind. `find` throws if there are none.
+/// How to find and open the devices of one kind. `count` throws if there are none.
 struct Provider {
-  std::vector<DeviceInfo> (*find)();
+  int (*count)();
+  DeviceInfo (*describe)(int index);
   std::unique_ptr<Backend> (*open)(int index);
 };
 
 Provider provider_of(DeviceKind kind) {
   switch (kind) {
-    case DeviceKind::cpu: return {[] { return std::vector{cpu::describe()}; }, [](int) { return cpu::open(); }};
+    case DeviceKind::cpu:
+      return {[] { return 1; }, [](int) { return cpu::describe(); }, [](int) { return cpu::open(); }};
 #if NUMCORE_WITH_CUDA
-    case DeviceKind::cuda: return {cuda::find_devices, cuda::open};
+    case DeviceKind::cuda: return {cuda::count_devices, cuda::describe, cuda::open};
 #endif
 #if NUMCORE_WITH_VULKAN
-    case DeviceKind::vulkan: return {vulkan::find_devices, vulkan::open};
+    case DeviceKind::vulkan: return {vulkan::count_devices, vulkan::describe, vulkan::open};
 #endif
     default:
       fail(ErrorKind::device,
@@ -57,18 +60,21 @@ OpenBackends& open_backends(DeviceKind kind) {
 Backend& open(Device device) {
   OpenBackends& opened = open_backends(device.kind());
   const std::scoped_lock lock(opened.mutex);
-  const BackendInfo info = backend_info(device.kind());
-  if (info.devices.empty()) fail(ErrorKind::device, "{} is not available: {}", device, info.problem);
-  const int count = std::min(static_cast<int>(info.devices.size()), most_devices);
-  if (device.index() < 0 || device.index() >= count) {
-    fail(ErrorKind::device, "there is no device {}: the last {} device is number {}", device, device.kind(), count - 1);
+  try {
+    const Provider provider = provider_of(device.kind());
+    const int count = std::min(provider.count(), most_devices);
+    if (device.index() < 0 || device.index() >= count) {
+      fail(ErrorKind::device, "the last {} device is number {}", device.kind(), count - 1);
+    }
+    std::atomic<Backend*>& slot = opened.by_index[static_cast<std::size_t>(device.index())];
+    if (slot == nullptr) {
+      slot = provider.open(device.index()).release();
+      log(LogLevel::info, "opened {}", device);
+    }
+    return *slot;
+  } catch (const Error& error) {
+    fail(error.kind(), "{} is not available: {}", device, error.what());
   }
-  const auto index = static_cast<std::size_t>(device.index());
-  if (opened.by_index[index] == nullptr) {
-    opened.by_index[index] = provider_of(device.kind()).open(device.index()).release();
-    log(LogLevel::info, "opened {}: {}", device, info.devices[index].name);
-  }
-  return *opened.by_index[index];
 }
 
 }  // namespace
@@ -83,7 +89,11 @@ Backend& backend_of(Device device) {
 
 BackendInfo backend_info(DeviceKind kind) {
   try {
-    return {.kind = kind, .devices = provider_of(kind).find()};
+    const Provider provider = provider_of(kind);
+    BackendInfo info{.kind = kind};
+    for (int index = 0, count = provider.count(); index < count; ++index)
+      info.devices.push_back(provider.describe(index));
+    return info;
   } catch (const Error& error) {
     return {.kind = kind, .problem = error.what()};
   }

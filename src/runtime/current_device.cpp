@@ -13,16 +13,19 @@ namespace {
 
 thread_local std::optional<Device> scoped_device;
 
+/// The first device of a kind is its best.
 Device best_device() {
   for (const DeviceKind kind : {DeviceKind::cuda, DeviceKind::vulkan}) {
-    const BackendInfo info = backend_info(kind);
-    if (info.devices.empty()) log(LogLevel::info, "auto: passing over {}: {}", kind, info.problem);
-    for (const DeviceInfo& candidate : info.devices) {
-      try {
-        if (!candidate.software) return backend_of(candidate.device).allocator().device();
-      } catch (const Error& error) {
-        log(LogLevel::warn, "auto: passing over {}: {}", candidate.device, error.what());
+    try {
+      if (kind == DeviceKind::vulkan) {
+        const BackendInfo info = backend_info(kind);
+        if (!info.devices.empty() && info.devices.front().software)
+          fail(ErrorKind::device, "it has only a software device");
       }
+      return backend_of(Device(kind)).allocator().device();
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::value) throw;  // A mistyped setting must not quietly mean the CPU.
+      log(LogLevel::info, "auto: passing over {}: {}", kind, error.what());
     }
   }
   return {};

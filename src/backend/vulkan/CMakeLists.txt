@@ -1,0 +1,8 @@
+numcore_add_part(vulkan
+  adapter.cpp api.cpp device.cpp driver.cpp glsl.cpp heap.cpp pipeline.cpp queue.cpp spirv.cpp)
+target_include_directories(numcore_vulkan SYSTEM PRIVATE "${NUMCORE_VULKAN_INCLUDE_DIR}")
+target_compile_definitions(numcore_vulkan PRIVATE NUMCORE_GLSLANG_VERSION="${glslang_VERSION}")
+
+target_link_libraries(numcore_vulkan PRIVATE ${NUMCORE_GLSLANG_LIBRARIES})
+target_link_libraries(numcore PRIVATE ${NUMCORE_GLSLANG_LIBRARIES})
+target_link_libraries(numcore_objects INTERFACE ${NUMCORE_GLSLANG_LIBRARIES})

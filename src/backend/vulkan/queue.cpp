@@ -1,0 +1,206 @@
+#include "backend/vulkan/queue.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "core/arithmetic.hpp"
+
+namespace numcore::vulkan {
+namespace {
+
+constexpr std::size_t arena_size = std::size_t{4} << 20;
+constexpr std::size_t readback_size = std::size_t{16} << 20;
+constexpr int most_commands = 128;
+/// A batch with this many workgroups is worth a submission of its own.
+constexpr std::uint64_t real_work = 512;
+/// One with this many takes no more, since a display's watchdog ends a submission after about two seconds.
+constexpr std::uint64_t most_groups = std::uint64_t{1} << 18;
+/// Past this many blocks, a barrier costs less than looking for a conflict.
+constexpr std::size_t most_tracked = 64;
+/// As kernels/dialect/glsl.h numbers workgroups.
+constexpr std::uint32_t groups_per_row = 1U << 15;
+
+constexpr VkPipelineStageFlags work_stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
+
+bool intersect(std::span<const Block> some, std::span<const Block> others) {
+  return std::ranges::any_of(some, [&](const Block& a) {
+    return std::ranges::any_of(others, [&](const Block& b) {
+      return bits(a.address) < bits(b.address) + b.size && bits(b.address) < bits(a.address) + a.size;
+    });
+  });
+}
+
+void record_barrier(const LogicalDevice& device, VkCommandBuffer commands, VkPipelineStageFlags next_stages,
+                    VkAccessFlags next_accesses) {
+  auto barrier = structure<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
+  barrier.srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
+  barrier.dstAccessMask = next_accesses;
+  device.vkCmdPipelineBarrier(commands, work_stages, next_stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+}
+
+}  // namespace
+
+Queue::Queue(const LogicalDevice& device)
+    : device_(device), readback_(Buffer::create(device, readback_size, Placement::to_host)) {
+  device.vkGetDeviceQueue(device.handle, device.adapter.queue_family, 0, &queue_);
+  auto timeline = structure<VkSemaphoreTypeCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
+  timeline.semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE;
+  finished_ =
+      create(device, device.vkCreateSemaphore, device.vkDestroySemaphore,
+             structure<VkSemaphoreCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &timeline), "vkCreateSemaphore");
+  for (Batch& batch : batches_) {
+    auto pool = structure<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
+    pool.flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT;
+    pool.queueFamilyIndex = device.adapter.queue_family;
+    batch.pool = create(device, device.vkCreateCommandPool, device.vkDestroyCommandPool, pool, "vkCreateCommandPool");
+    auto info = structure<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
+    info.commandPool = batch.pool;
+    info.commandBufferCount = 1;
+    check(device.vkAllocateCommandBuffers(device.handle, &info, &batch.commands), "vkAllocateCommandBuffers");
+    batch.arena = Buffer::create(device, arena_size, Placement::to_device);
+  }
+}
+
+void Queue::dispatch(const Pipeline& pipeline, const gpu::Dispatch& dispatch) {
+  const std::scoped_lock lock(mutex_);
+  const std::span parameters(dispatch.parameters, pipeline.parameter_bytes);
+  Batch& batch = begin_command(pipeline.spills ? parameters.size() : 0);
+  order_after_conflicts(batch.commands, dispatch.reads, dispatch.writes);
+  if (std::exchange(recording_.bound, pipeline.handle) != pipeline.handle) {
+    device_.vkCmdBindPipeline(batch.commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
+  }
+  Address spilled{};
+  if (pipeline.spills) spilled = batch.arena.block.address + static_cast<std::int64_t>(stash(batch, parameters));
+  const auto pushed = pipeline.spills ? std::as_bytes(std::span(&spilled, 1)) : parameters;
+  device_.vkCmdPushConstants(batch.commands, pipeline.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                             static_cast<std::uint32_t>(pushed.size()), pushed.data());
+
+  const std::uint32_t rows = dispatch.groups / groups_per_row;
+  const std::uint32_t rest = dispatch.groups % groups_per_row;
+  if (rows == 0) {
+    device_.vkCmdDispatch(batch.commands, rest, 1, 1);
+  } else {
+    device_.vkCmdDispatch(batch.commands, groups_per_row, rows, 1);
+    if (rest > 0) device_.vkCmdDispatchBase(batch.commands, 0, rows, 0, rest, 1, 1);
+  }
+  recording_.groups += dispatch.groups;
+  if (recording_.groups >= most_groups || (recording_.groups >= real_work && is_running_dry())) submit();
+}
+
+void Queue::upload(std::span<const std::byte> source, Address address, Heap::Location destination) {
+  for (std::size_t done = 0; done < source.size(); done += arena_size) {
+    const auto piece = source.subspan(done, std::min(arena_size, source.size() - done));
+    const std::scoped_lock lock(mutex_);
+    Batch& batch = begin_command(piece.size());
+    const Block written{address + static_cast<std::int64_t>(done), piece.size()};
+    order_after_conflicts(batch.commands, {}, {&written, 1});
+    const VkBufferCopy region{stash(batch, piece), destination.offset + done, piece.size()};
+    device_.vkCmdCopyBuffer(batch.commands, batch.arena.handle, destination.buffer, 1, &region);
+  }
+}
+
+void Queue::download(Address address, Heap::Location source, std::span<std::byte> destination) {
+  const std::scoped_lock readback_lock(readback_mutex_);
+  for (std::size_t done = 0; done < destination.size(); done += readback_size) {
+    const VkBufferCopy region{source.offset + done, 0, std::min(readback_size, destination.size() - done)};
+    {
+      const std::scoped_lock lock(mutex_);
+      VkCommandBuffer commands = begin_command(0).commands;
+      const Block read{address + static_cast<std::int64_t>(done), region.size};
+      order_after_conflicts(commands, {&read, 1}, {&readback_.block, 1});
+      device_.vkCmdCopyBuffer(commands, source.buffer, readback_.handle, 1, &region);
+      record_barrier(device_, commands, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    }
+    finish();
+    std::memcpy(destination.data() + done, readback_.mapped, region.size);
+  }
+}
+
+void Queue::finish() {
+  {
+    const std::scoped_lock lock(mutex_);
+    submit();
+  }
+  drain();
+}
+
+void Queue::drain() {
+  std::unique_lock lock(mutex_);
+  const std::uint64_t submitted = submitted_;
+  lock.unlock();
+  wait_for(submitted);
+}
+
+Queue::Batch& Queue::begin_command(std::size_t arena_bytes) {
+  if (recording_.commands == most_commands || recording_.arena_used + arena_bytes > arena_size) submit();
+  Batch& batch = batches_[submitted_ % batches_.size()];
+  if (!recording_.begun) {
+    if (submitted_ >= batches_.size()) wait_for(submitted_ - batches_.size() + 1);
+    check(device_.vkResetCommandPool(device_.handle, batch.pool, 0), "vkResetCommandPool");
+    auto info = structure<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
+    info.flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
+    check(device_.vkBeginCommandBuffer(batch.commands, &info), "vkBeginCommandBuffer");
+    recording_.begun = true;
+  }
+  ++recording_.commands;
+  return batch;
+}
+
+std::size_t Queue::stash(Batch& batch, std::span<const std::byte> bytes) {
+  const std::size_t offset = recording_.arena_used;
+  std::memcpy(batch.arena.mapped + offset, bytes.data(), bytes.size());
+  recording_.arena_used = round_up(offset + bytes.size(), 64);
+  return offset;
+}
+
+// A barrier also orders against earlier submissions, so the tracking runs on from one batch to the next.
+void Queue::order_after_conflicts(VkCommandBuffer commands, std::span<const Block> reads,
+                                  std::span<const Block> writes) {
+  if (reads_.size() + writes_.size() > most_tracked || intersect(writes, writes_) || intersect(reads, writes_) ||
+      intersect(writes, reads_)) {
+    record_barrier(device_, commands, work_stages,
+                   VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_READ_BIT |
+                       VK_ACCESS_TRANSFER_WRITE_BIT);
+    reads_.clear();
+    writes_.clear();
+  }
+  reads_.insert(reads_.end(), reads.begin(), reads.end());
+  writes_.insert(writes_.end(), writes.begin(), writes.end());
+}
+
+void Queue::submit() {
+  if (!recording_.begun) return;
+  recording_ = {};
+  VkCommandBuffer commands = batches_[submitted_ % batches_.size()].commands;
+  check(device_.vkEndCommandBuffer(commands), "vkEndCommandBuffer");
+  const std::uint64_t number = submitted_ + 1;
+  auto timeline = structure<VkTimelineSemaphoreSubmitInfo>(VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+  timeline.signalSemaphoreValueCount = 1;
+  timeline.pSignalSemaphoreValues = &number;
+  VkSemaphore semaphore = finished_;
+  auto info = structure<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO, &timeline);
+  info.commandBufferCount = 1;
+  info.pCommandBuffers = &commands;
+  info.signalSemaphoreCount = 1;
+  info.pSignalSemaphores = &semaphore;
+  check(device_.vkQueueSubmit(queue_, 1, &info, VK_NULL_HANDLE), "vkQueueSubmit");
+  submitted_ = number;
+}
+
+void Queue::wait_for(std::uint64_t batches) const {
+  VkSemaphore semaphore = finished_;
+  auto info = structure<VkSemaphoreWaitInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO);
+  info.semaphoreCount = 1;
+  info.pSemaphores = &semaphore;
+  info.pValues = &batches;
+  check(device_.vkWaitSemaphores(device_.handle, &info, std::numeric_limits<std::uint64_t>::max()), "vkWaitSemaphores");
+}
+
+bool Queue::is_running_dry() const {
+  std::uint64_t finished = 0;
+  check(device_.vkGetSemaphoreCounterValue(device_.handle, finished_, &finished), "vkGetSemaphoreCounterValue");
+  return submitted_ - finished < 2;
+}
+
+}  // namespace numcore::vulkan

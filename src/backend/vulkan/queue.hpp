@@ -1,0 +1,70 @@
+// One in-order queue of work, recorded and submitted in batches.
+#pragma once
+
+#include <array>
+#include <mutex>
+#include <vector>
+
+#include "backend/vulkan/heap.hpp"
+#include "backend/vulkan/pipeline.hpp"
+
+namespace numcore::vulkan {
+
+/// A submission costs about as much as ten launches, so commands gather in a batch. It is submitted when it is full,
+/// when someone waits, or when it holds real work and the GPU is about to run out. A barrier goes only between
+/// commands that touch the same memory. Thread-safe.
+class Queue {
+ public:
+  explicit Queue(const LogicalDevice& device);
+
+  void dispatch(const Pipeline& pipeline, const gpu::Dispatch& dispatch);
+  void upload(std::span<const std::byte> source, Address address, Heap::Location destination);
+  void download(Address address, Heap::Location source, std::span<std::byte> destination);
+
+  /// Submits what is recorded, and waits for it.
+  void finish();
+  /// Waits only for what was submitted.
+  void drain();
+
+ private:
+  struct Batch {
+    Owned<VkCommandPool> pool;
+    VkCommandBuffer commands = VK_NULL_HANDLE;
+    Buffer arena;  ///< Its uploads, and the parameter blocks too large to push.
+  };
+
+  /// What the batch being recorded holds.
+  struct Recording {
+    bool begun = false;
+    int commands = 0;
+    std::uint64_t groups = 0;
+    std::size_t arena_used = 0;
+    VkPipeline bound = VK_NULL_HANDLE;
+  };
+
+  /// The batch to record one more command in, with room for this many bytes in its arena.
+  Batch& begin_command(std::size_t arena_bytes);
+  /// Copies `bytes` into the arena, and returns their offset there.
+  std::size_t stash(Batch& batch, std::span<const std::byte> bytes);
+  void order_after_conflicts(VkCommandBuffer commands, std::span<const Block> reads, std::span<const Block> writes);
+  void submit();
+  void wait_for(std::uint64_t batches) const;
+  [[nodiscard]] bool is_running_dry() const;
+
+  const LogicalDevice& device_;
+  VkQueue queue_ = VK_NULL_HANDLE;
+  Owned<VkSemaphore> finished_;  ///< Counts finished batches.
+  std::array<Batch, 4> batches_;
+
+  std::mutex mutex_;
+  std::uint64_t submitted_ = 0;
+  Recording recording_;
+  /// The memory touched since the last barrier.
+  std::vector<Block> reads_;
+  std::vector<Block> writes_;
+
+  std::mutex readback_mutex_;
+  Buffer readback_;
+};
+
+}  // namespace numcore::vulkan
