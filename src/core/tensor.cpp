@@ -29,6 +29,10 @@ detail::TensorState::TensorState(std::shared_ptr<Storage> owner, Address first, 
   contiguous = contiguous || size == 0;
 }
 
+std::span<std::byte> host_bytes(const Tensor& x) {
+  return {reinterpret_cast<std::byte*>(bits(address_of(x))), static_cast<std::size_t>(x.size()) * size_of(x.dtype())};
+}
+
 Tensor make_tensor(std::shared_ptr<Storage> storage, Address data, DType dtype, const Shape& shape,
                    const Strides& strides) {
   return detail::TensorAccess::wrap(

@@ -1,8 +1,10 @@
 // The inside of a Tensor.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "core/storage.hpp"
@@ -44,6 +46,9 @@ struct TensorAccess {
 
 [[nodiscard]] inline const detail::TensorState& state_of(const Tensor& x) { return detail::TensorAccess::state(x); }
 [[nodiscard]] inline Address address_of(const Tensor& x) { return state_of(x).data; }
+
+/// The memory of a row-major tensor on the CPU. Nothing is checked.
+[[nodiscard]] std::span<std::byte> host_bytes(const Tensor& x);
 
 /// A tensor on `storage`. The caller has checked the shape, and that every element lies inside the storage.
 [[nodiscard]] Tensor make_tensor(std::shared_ptr<Storage> storage, Address data, DType dtype, const Shape& shape,

@@ -15,12 +15,6 @@
 namespace numcore::io {
 namespace {
 
-/// The memory of a row-major tensor on the CPU. Files go to and from it directly, with no second copy.
-std::span<std::byte> host_bytes(const Tensor& x) {
-  auto* first = reinterpret_cast<std::byte*>(bits(address_of(x)));  // NOLINT(performance-no-int-to-ptr)
-  return {first, static_cast<std::size_t>(x.size()) * size_of(x.dtype())};
-}
-
 std::uint64_t declared_bytes(const InputFile& file, const NpyHeader& header) {
   try {
     const std::int64_t size = checked_size(file.context(), header.shape);

@@ -1,7 +1,6 @@
 // Moving elements between the host and devices.
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <vector>
 
@@ -11,11 +10,6 @@
 
 namespace numcore {
 namespace {
-
-/// The bytes of a row-major tensor on the CPU.
-std::span<std::byte> host_bytes(const Tensor& x) {
-  return {std::bit_cast<std::byte*>(address_of(x)), static_cast<std::size_t>(x.size()) * size_of(x.dtype())};
-}
 
 Tensor upload(std::string_view operation, std::span<const std::byte> bytes, DType dtype, const Shape& shape,
               Device device) {
