@@ -86,10 +86,10 @@ def constants(real: Format) -> Iterator[str]:
     short = full - real.exponent_bits  # A product with any exponent is then exact.
     values = {"ln2": log(2), "log2_e": 1 / log(2), "log10_e": 1 / log(10), "two_over_pi": 2 / pi,
               "sqrt_half": sqrt(0.5), "cbrt_two": cbrt(2), "cbrt_half": cbrt(0.5)}  # fmt: skip
-    values |= zip(("ln2_high", "ln2_low"), split(log(2), short, full))
-    values |= zip(("log10_2_high", "log10_2_low"), split(log(2, 10), short, full))
-    values |= zip(("two_thirds_high", "two_thirds_low"), split(mpf(2) / 3, full, full))
-    values |= zip(("half_pi_high", "half_pi_middle", "half_pi_low"), split(pi / 2, full, full, full))
+    values |= zip(("ln2_high", "ln2_low"), split(log(2), short, full), strict=True)
+    values |= zip(("log10_2_high", "log10_2_low"), split(log(2, 10), short, full), strict=True)
+    values |= zip(("two_thirds_high", "two_thirds_low"), split(mpf(2) / 3, full, full), strict=True)
+    values |= zip(("half_pi_high", "half_pi_middle", "half_pi_low"), split(pi / 2, full, full, full), strict=True)
     for name, value in values.items():
         yield f"CONSTANT {real.name} {name}_{real.name} = {real.literal(value)};"
 
@@ -111,7 +111,7 @@ def fit(polynomial: Polynomial, real: Format) -> list[mpf]:
             coefficients, error = chebyfit(lambda x: polynomial.function(x if abs(x) > nearly_zero else nearly_zero),
                                            polynomial.span, terms, error=True)  # fmt: skip
             if error < polynomial.allowed(real.epsilon):
-                return coefficients
+                return list(coefficients)
     raise AssertionError("itertools.count does not end")
 
 

@@ -6,11 +6,14 @@ Run it after changing an expression below. It needs NumPy 2.3 or later, whose pr
 
 import ast
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 FOLDER = Path(__file__).parent
-DTYPES = dict(bool="?", i8="i1", i32="i4", i64="i8", u8="u1", u64="u8", f16="f2", f32="f4", f64="f8", c64="c8", c128="c16")
+DTYPES = dict(
+    bool="?", i8="i1", i32="i4", i64="i8", u8="u1", u64="u8", f16="f2", f32="f4", f64="f8", c64="c8", c128="c16"
+)
 VARIABLES = dict(v="arange(7)", a="reshape(arange(12), [3, 4])", x="reshape(arange(24), [2, 3, 4])")
 
 PLAIN_NUMBERS = """
@@ -81,11 +84,11 @@ outer(v[1:3], a[0]), kron(a[:2, :2], v[1:3])
 """
 
 
-def pad(x, widths, mode="constant", value=0):
+def pad(x: Any, widths: Any, mode: Any = "constant", value: float = 0) -> Any:
     return np.pad(x, widths, mode, **({"constant_values": value} if mode == "constant" else {}))
 
 
-def sliding_window(x, size, step=1, axis=-1):
+def sliding_window(x: Any, size: int, step: int = 1, axis: int = -1) -> Any:
     windows = np.lib.stride_tricks.sliding_window_view(x, size, axis)
     return np.take(windows, range(0, windows.shape[axis % x.ndim], step), axis % x.ndim)
 
@@ -104,11 +107,11 @@ NAMES = vars(np) | dict(
 )
 
 
-def flatten(value):
+def flatten(value: object) -> list[object]:
     return [leaf for item in value for leaf in flatten(item)] if isinstance(value, (list, tuple)) else [value]
 
 
-def record(line):
+def record(line: str) -> str:
     """One entry of the transcript: the line, after the variables that it uses, and then its results."""
     used = {node.id for node in ast.walk(ast.parse(line)) if isinstance(node, ast.Name)}
     source = "".join(f"{name} = {value}; " for name, value in VARIABLES.items() if name in used) + line
@@ -118,7 +121,7 @@ def record(line):
     return f">>> {source}\n" + "".join(f"{result!s}\n" for result in flatten(eval(last, names)))
 
 
-def write_arrays():
+def write_arrays() -> None:
     x = np.arange(24, dtype="f4").reshape(2, 3, 4)
     for name, array, version in [
         ("plain", x, None),
