@@ -78,6 +78,8 @@ if(TARGET numcore_heat)
   numcore_add_backend_tests(heat numcore_heat <backend> heat-<backend>.png)
 endif()
 
+add_subdirectory(docs)
+
 add_test(NAME install COMMAND "${CMAKE_COMMAND}"
   "-DBUILD_FOLDER=${PROJECT_BINARY_DIR}" "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/install" "-DCONFIG=$<CONFIG>"
   "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DFLAGS=${CMAKE_CXX_FLAGS}"
