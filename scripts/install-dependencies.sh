@@ -11,7 +11,6 @@ packages=(
 )
 if [[ ${1:-} == --tests ]]; then
   packages+=(vulkan-validationlayers clang-format clang-tidy python3-venv git)
-  if [[ $(uname -m) == x86_64 ]]; then packages+=(qemu-user); fi
 fi
 
 if ! command -v apt-get >/dev/null; then

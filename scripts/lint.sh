@@ -4,7 +4,14 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tidy() { run-clang-tidy -quiet -p build -j "$(nproc)" -extra-arg=-Wno-unknown-warning-option "$@"; }
+tidy() {
+  # Clang refuses the switches for GCC's passes that src/backend/cpu/simd is built with.
+  mkdir -p build/lint
+  sed -E 's/ (-fno-(thread-jumps|tree-[a-z]+|loop-unroll-and-jam)|--param=[^ ]+)//g' build/compile_commands.json \
+    >build/lint/compile_commands.json
+  run-clang-tidy -quiet -p build/lint -j "$(nproc)" "$@"
+}
+
 if (($# > 0)); then
   tidy "$@"
   exit
@@ -18,6 +25,7 @@ if [[ ! -x build/python/bin/mypy ]]; then
 fi
 build/python/bin/ruff check
 build/python/bin/ruff format --check
-build/python/bin/mypy scripts
+build/python/bin/mypy scripts tests
 
+# The pattern leaves out the sources that the build generates.
 tidy "^$PWD/(src|tools|tests|examples)/"

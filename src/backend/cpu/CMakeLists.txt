@@ -28,4 +28,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
   numcore_add_instruction_set(avx2 32 16 ${avx2_flags})
   numcore_add_instruction_set(avx512 64 32 ${avx512_flags})
+  # clang-tidy checks a file once for each of its commands, and one copy is enough.
+  set_target_properties(numcore_cpu_baseline numcore_cpu_avx512 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
