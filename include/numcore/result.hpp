@@ -24,7 +24,7 @@ class [[nodiscard]] Result {
   explicit operator bool() const noexcept { return ok(); }
 
   /// The value; throws the error if there is none.
-  const Value& value() const& {  // NOLINT(modernize-use-nodiscard): also called just to throw
+  const Value& value() const& {
     if (!ok()) throw Error(error());
     return std::get<0>(state_);
   }

@@ -21,9 +21,9 @@ class Scalar {
   template <std::same_as<bool> T>
   Scalar(T value) noexcept : value_(value) {}
   template <Integer T>
-  Scalar(T value) noexcept : value_(static_cast<std::int64_t>(value)) {
-    if (value > 0 && static_cast<std::int64_t>(value) < 0) value_ = static_cast<std::uint64_t>(value);
-  }
+  Scalar(T value) noexcept
+      : value_(value > 0 && static_cast<std::int64_t>(value) < 0 ? Value(static_cast<std::uint64_t>(value))
+                                                                 : Value(static_cast<std::int64_t>(value))) {}
   template <std::floating_point T>
   Scalar(T value) noexcept : value_(static_cast<double>(value)) {}
   template <std::floating_point T>

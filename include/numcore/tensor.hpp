@@ -71,7 +71,7 @@ class NUMCORE_API Tensor {
   [[nodiscard]] Tensor to(Device device) const;
 
   /// Writes `source` into these elements, broadcast and converted as by `astype`. The two may overlap.
-  const Tensor& assign(const Operand& source) const;  // NOLINT(modernize-use-nodiscard): returned for chaining
+  const Tensor& assign(const Operand& source) const;
 
   /// In place. `other` is broadcast to this shape; a result of a higher kind, as in `i32 += 0.5`, is a `dtype` error.
   const Tensor& operator+=(const Operand& other) const;

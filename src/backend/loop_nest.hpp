@@ -25,7 +25,7 @@ class LoopNest {
   };
 
   /// A single loop of one step.
-  LoopNest() noexcept { loops_[0] = {1, {}}; }  // NOLINT(*-member-init): only `count_` loops are ever read
+  LoopNest() noexcept { loops_[0] = {1, {}}; }  // Only `count_` loops are ever read.
 
   /// Loops over `shape`, to which each tensor broadcasts, in row-major order. A null tensor has no strides.
   LoopNest(const Shape& shape, const std::array<const Tensor*, Operands>& tensors) : LoopNest() {
@@ -56,7 +56,7 @@ class LoopNest {
   /// The same loops, ordered so that `operand` takes ever smaller steps inward, and merged again.
   [[nodiscard]] LoopNest sorted_by(std::size_t operand) const noexcept {
     if (count_ == 1) return *this;
-    std::array<Loop, max_rank> order;  // NOLINT(*-member-init)
+    std::array<Loop, max_rank> order;
     // An insertion sort: stable, and free of allocation.
     for (std::size_t i = 0; i < count_; ++i) {
       std::size_t place = i;

@@ -64,7 +64,7 @@ Decimal fixed_scientific(double value, DType dtype, int digits) {
 }
 
 Decimal shortest_scientific(double value, DType dtype, int most_digits) {
-  const Decimal decimal = shortest(value, dtype);
+  Decimal decimal = shortest(value, dtype);
   if (std::ssize(decimal.fraction) <= most_digits) return decimal;
   return without_trailing_zeros(fixed_scientific(value, dtype, most_digits));
 }

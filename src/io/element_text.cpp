@@ -120,7 +120,7 @@ std::string lone_text(const Scalar& element, DType dtype) {
   if (kind_of(dtype) < NumberKind::real) return to_string(element);
   const std::complex<double> number = as_complex(element);
   if (!is_complex(dtype)) return lone_real(number.real(), dtype, ".0");
-  const std::string imaginary = lone_real(number.imag(), part_type(dtype), "") + 'j';
+  std::string imaginary = lone_real(number.imag(), part_type(dtype), "") + 'j';
   if (number.real() == 0 && !std::signbit(number.real())) return imaginary;
   return format("({}{})", lone_real(number.real(), part_type(dtype), ""), with_sign(imaginary));
 }

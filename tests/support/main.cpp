@@ -10,7 +10,7 @@
 
 int main(int argc, char** argv) {
   // In the environment and not in a scope, so that the threads that tests start get the same device.
-  setenv("NUMCORE_DEVICE", "cpu", /*overwrite=*/0);
+  setenv("NUMCORE_DEVICE", "cpu", /*overwrite=*/0);  // NOLINT(concurrency-mt-unsafe): there is one thread so far
   const auto opened = numcore::attempt([] { const numcore::DeviceScope scope(numcore::current_device()); });
   if (!opened) {
     std::cerr << opened.error().what() << '\n';

@@ -1,10 +1,10 @@
 #include "job.hpp"
 
 #include <cerrno>
-#include <cstring>
 #include <fstream>
 #include <istream>
 #include <ostream>
+#include <system_error>
 
 #include "expression/lexer.hpp"
 #include "expression/parser.hpp"
@@ -41,7 +41,9 @@ ExitStatus JobRunner::run_file(const std::string& path, const std::function<std:
   std::ifstream file;
   if (path != "-") file.open(path);
   std::istream& lines = path == "-" ? console_.in : file;
-  const auto fail_reading = [&] { fail(ErrorKind::io, "--jobs: '", path, "': ", std::strerror(errno)); };
+  const auto fail_reading = [&] {
+    fail(ErrorKind::io, "--jobs: '", path, "': ", std::generic_category().message(errno));
+  };
   if (!lines) fail_reading();
 
   ExitStatus status = ExitStatus::success;

@@ -10,7 +10,7 @@
 
 int main(int argc, char** argv) {
   // The library is silent by default; someone at a command line wants its warnings.
-  const char* level = std::getenv("NUMCORE_LOG");
+  const char* level = std::getenv("NUMCORE_LOG");  // NOLINT(concurrency-mt-unsafe): there is one thread so far
   if (level == nullptr || *level == '\0') numcore::set_log_level(numcore::LogLevel::warn);
 
   const std::vector<std::string> arguments(argv + 1, argv + argc);

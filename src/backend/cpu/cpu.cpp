@@ -37,6 +37,7 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] std::vector<diagnostics::KernelInfo> kernels() const override {
     std::vector<diagnostics::KernelInfo> found;
+    found.reserve(all_kernels.size());
     for (const Kernel& kernel : all_kernels) found.push_back({std::string(kernel.name), kernel.primitive});
     return found;
   }

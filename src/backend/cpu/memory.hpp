@@ -12,7 +12,7 @@ namespace numcore::cpu {
 inline constexpr std::size_t cache_line_bytes = 64;
 
 [[nodiscard]] inline std::byte* pointer_to(Address address) noexcept {
-  return reinterpret_cast<std::byte*>(bits(address));  // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<std::byte*>(bits(address));
 }
 
 /// Small blocks come from the C library, large ones from the kernel in huge pages.

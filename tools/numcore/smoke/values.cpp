@@ -19,7 +19,7 @@ Number parts(DType dtype, Part part) {
 std::vector<Number> special_integers(DType dtype) {
   std::vector<Number> values;
   const Wide highest = highest_of(dtype);
-  const auto width = static_cast<Wide>(8 * size_of(dtype));
+  const Wide width = 8 * static_cast<Wide>(size_of(dtype));
   for (const Wide magnitude : std::to_array<Wide>({0, 1, 2, 3, 7, width - 1, width, 65, highest / 2 + 1, highest})) {
     values.insert(values.end(), {wrap(magnitude, dtype), wrap(-magnitude, dtype)});
   }

@@ -7,7 +7,7 @@ namespace {
 
 // Most functions have no `is_rare_` and `common_` parts. In a template, a call to one that does not exist is merely
 // an unsatisfied requirement.
-using namespace math;  // NOLINT(google-build-using-namespace)
+using namespace math;
 
 template <Function>
 struct Body;

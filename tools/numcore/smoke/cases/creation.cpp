@@ -9,7 +9,7 @@ namespace numcore::tool::smoke {
 namespace {
 
 Case creation_case(std::string expression, DType dtype, const Shape& shape,
-                   std::function<Number(std::int64_t)> element) {
+                   const std::function<Number(std::int64_t)>& element) {
   return {.expression = std::move(expression), .inputs = {}, .result = dtype, .reference = [=](Arrays) {
             return Expected{tabulate(shape, element)};
           }};

@@ -135,7 +135,7 @@ Expected evaluate(const Reduction& reduction, const Layout& layout, DType result
 }
 
 Case reduce_case(const Reduction& reduction, DType dtype, const Layout& layout, View view = View::dense,
-                 std::optional<Values> values = {}) {
+                 const std::optional<Values>& values = {}) {
   const std::string axes = layout.axes.size() == layout.shape.size() ? "None"
                            : layout.axes.size() == 1                 ? text(layout.axes[0])
                                                                      : text(layout.axes);

@@ -32,7 +32,7 @@ Expected evaluate(const Scan& scan, const Layout& layout, DType result, const Ar
 }
 
 Case scan_case(const Scan& scan, DType dtype, const Layout& layout, View view = View::dense,
-               std::optional<Values> values = {}) {
+               const std::optional<Values>& values = {}) {
   const DType result = accumulated(dtype);
   return {.expression = text(scan.name, "(a, axis=", layout.axes[0], ")"),
           .inputs = {{dtype, layout.shape, view, values.value_or(scan.values(dtype, layout.length()))}},
