@@ -1,6 +1,7 @@
 // The CUDA backend without a GPU: its kernels through the real compilers, and its driver against a test double.
 // Each case runs in a process of its own.
 
+#include <algorithm>
 #include <bit>
 #include <thread>
 
