@@ -76,3 +76,15 @@ if(NOT "${bad_architectures}" STREQUAL "" OR "${NUMCORE_CUDA_ARCHITECTURES}" STR
   message(FATAL_ERROR "NUMCORE_CUDA_ARCH is '${NUMCORE_CUDA_ARCH}'. Give one or more of: ${valid_architectures}")
 endif()
 set(NUMCORE_WITH_CUDA TRUE)
+
+# Makes a plain `cmake --build` notice a new value in the environment too: each build records it in a file on which
+# the configuration depends. Ninja acts on that at once, Make at the build after.
+set(recorded_architectures "${PROJECT_BINARY_DIR}/NUMCORE_CUDA_ARCH.txt")
+file(CONFIGURE OUTPUT "${recorded_architectures}" CONTENT "$ENV{NUMCORE_CUDA_ARCH}" @ONLY)
+add_custom_target(numcore_record_architectures ALL
+  COMMAND "${CMAKE_COMMAND}" -DNAME=NUMCORE_CUDA_ARCH "-DFILE=${recorded_architectures}"
+          -P "${CMAKE_CURRENT_LIST_DIR}/RecordVariable.cmake"
+  BYPRODUCTS "${recorded_architectures}"
+  COMMENT "Checking NUMCORE_CUDA_ARCH"
+  VERBATIM)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${recorded_architectures}")
