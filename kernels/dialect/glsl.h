@@ -42,9 +42,21 @@ f64 from_bits(u64 bits) { return uint64BitsToDouble(bits); }
 f64 multiply_add(f64 a, f64 b, f64 c) { return fma(a, b, c); }
 f64 native_abs(f64 x) { return abs(x); }
 f64 native_sqrt(f64 x) { return sqrt(x); }
-f64 native_floor(f64 x) { return floor(x); }
-f64 native_trunc(f64 x) { return trunc(x); }
-f64 native_round(f64 x) { return roundEven(x); }
+
+// lavapipe's f64 trunc loses the sign of a zero, and its roundEven does not round, so these start from the bits.
+f64 native_trunc(f64 x) {
+  const i32 exponent = i32(u32(bits_of(x) >> 52) & 0x7FFu) - 1023;
+  const u64 fraction = exponent < 0 ? 0x7FFFFFFFFFFFFFFFul : 0xFFFFFFFFFFFFFul >> min(exponent, 52);
+  return from_bits(bits_of(x) & ~fraction);
+}
+f64 native_floor(f64 x) { return native_trunc(x) > x ? native_trunc(x) - f64(1) : native_trunc(x); }
+f64 native_round(f64 x) {
+  const f64 whole = native_trunc(x);
+  const f64 fraction = abs(x - whole);
+  const bool is_odd = native_trunc(whole * f64(0.5)) * f64(2) != whole;
+  const bool away = fraction > f64(0.5) || (fraction == f64(0.5) && is_odd);
+  return away ? whole + (x < f64(0) ? f64(-1) : f64(1)) : whole;
+}
 #endif
 
 u32 multiply_high(u32 a, u32 b) {

@@ -124,15 +124,26 @@ FUNCTION f32 before_narrowing(i64 x) {
   return x < i64(0) ? -magnitude : magnitude;
 }
 
-FUNCTION f32 before_narrowing(i32 x) { return before_narrowing(i64(x)); }
 FUNCTION f32 before_narrowing(u32 x) { return before_narrowing(u64(x)); }
 
+// Not by way of i64: Mesa 22.3 then takes a negative number for a large one.
+FUNCTION f32 before_narrowing(i32 x) {
+  const f32 magnitude = before_narrowing(x < 0 ? 0u - u32(x) : u32(x));
+  return x < 0 ? -magnitude : magnitude;
+}
+
 #if HAS_F64
+// On the bits, since a Vulkan device may keep a subnormal in one conversion and flush it in the next.
 FUNCTION f32 before_narrowing(f64 x) {
-  const f32 nearest = f32(x);
-  const f64 back = f64(nearest);
-  const u32 truncated = bits_of(nearest) - (native_abs(back) > native_abs(x) ? 1u : 0u);
-  return from_bits(back == x || is_nan(x) ? bits_of(nearest) : truncated | 1u);
+  const u32 high = u32(bits_of(x) >> 32);
+  const i32 stored_exponent = i32((high >> 20) & 0x7FFu);
+  const i32 exponent = stored_exponent - (1023 - 127);
+  const u64 significand = (bits_of(x) & 0xFFFFFFFFFFFFFul) | (u64(stored_exponent != 0 ? 1u : 0u) << 52);
+  const u32 dropped = at_most(u32(exponent > 0 ? 29 : 30 - exponent), 63u);
+  const u32 kept = u32(significand >> dropped) | ((significand << (64u - dropped)) != u64(0) ? 1u : 0u);
+  const u32 finite = exponent >= 255 ? 0x7F7FFFFFu : (u32(exponent > 0 ? exponent - 1 : 0) << 23) + kept;
+  const u32 special = is_nan(x) ? 0x7FC00000u : 0x7F800000u;
+  return from_bits((stored_exponent == 0x7FF ? special : finite) | (high & 0x80000000u));
 }
 #endif
 

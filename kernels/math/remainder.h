@@ -31,8 +31,8 @@ RARE_FUNCTION real rare_fmod(real a, real b) {
 
 FUNCTION real exact_fmod(real a, real b) { return is_rare_remainder(a, b) ? rare_fmod(a, b) : common_fmod(a, b); }
 
-// Whether truncating the quotient moved it up.
-FUNCTION bool truncated_upward(real rest, real b) { return nc_less(times_sign(rest, b), real(0)); }
+// Whether truncating the quotient moved it up. A comparison with zero could flush a subnormal rest.
+FUNCTION bool truncated_upward(real rest, real b) { return both(is_nonzero(rest), nc_signbit(rest) != nc_signbit(b)); }
 
 FUNCTION real remainder_from(real rest, real b) { return nc_copysign(truncated_upward(rest, b) ? rest + b : rest, b); }
 
