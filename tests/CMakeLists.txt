@@ -58,6 +58,7 @@ if(TARGET numcore_tool)
   target_compile_options(numcore_command_tests PRIVATE -O0)
   numcore_add_backend_tests(command numcore_command_tests)
   numcore_add_backend_tests(smoke numcore_tool smoke --device <backend>)
+  set_tests_properties(smoke.vulkan PROPERTIES COST 300)  # The longest test starts first.
   # smoke.cpu runs only the best instruction set that this machine has.
   foreach(set baseline avx2)
     add_test(NAME smoke.cpu.${set} COMMAND numcore_tool smoke --device cpu)

@@ -16,8 +16,8 @@ namespace nc = numcore;
 
 namespace {
 
-constexpr int points = 257;  // Along each side, both edges included.
-constexpr int steps = 1000;
+constexpr int points = 129;  // Along each side, both edges included.
+constexpr int steps = 250;
 constexpr double spacing = 1.0 / (points - 1);
 constexpr double step_ratio = 0.2;  // The time step over spacing^2. The scheme is stable up to 0.25.
 constexpr double duration = steps * step_ratio * spacing * spacing;

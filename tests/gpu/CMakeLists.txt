@@ -52,7 +52,7 @@ VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
   if(TARGET numcore_tool)
     # Runs the very variants that CUDA embeds, and fails on any case that they leave uncovered.
     add_test(NAME smoke.vulkan.embedded COMMAND numcore_tool smoke --device vulkan)
-    set_tests_properties(smoke.vulkan.embedded PROPERTIES ${skip} TIMEOUT 900 ENVIRONMENT NUMCORE_KERNELS=embedded)
+    set_tests_properties(smoke.vulkan.embedded PROPERTIES ${skip} TIMEOUT 900 COST 200 ENVIRONMENT NUMCORE_KERNELS=embedded)
 
     add_test(NAME smoke.vulkan.broken COMMAND "${CMAKE_COMMAND}" "-DNUMCORE=$<TARGET_FILE:numcore_tool>"
              "-DKERNELS=${PROJECT_SOURCE_DIR}/kernels" "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/broken"

@@ -18,5 +18,5 @@ function(expect_caught file right wrong operation complaint)
   endif()
 endfunction()
 
-expect_caught(portable/scan.h "if (place.part > 0)" "if (place.part > 1)" cumsum "expected")
+expect_caught(portable/scan.h "if (place.part > 0)" "if (place.part > 1)" cumsum "elements are wrong")
 expect_caught(portable/random.h "p.count - i64(" "p.count + i64(1) - i64(" "*uniform" "past the end")

@@ -46,10 +46,11 @@ TEST_CASE("architectures compare as numbers") {
 
 TEST_CASE("all embedded PTX assembles") {
   const ScratchFolder folder;
-  for (const auto& [key, architecture, text] : gpu::embedded_ptx()) {
-    const std::string command = std::string(NUMCORE_PTXAS) + " -O1 -arch=" + architecture + " -o " +
-                                folder.path("out") + " " + folder.write("kernel.ptx", text);
-    CHECK_MESSAGE(std::system(command.c_str()) == 0, key);  // NOLINT(concurrency-mt-unsafe): there is one thread
+  for (const gpu::EmbeddedPtx& ptx : gpu::embedded_ptx()) {
+    const std::string command = std::string(NUMCORE_PTXAS) + " -O1 -arch=" + ptx.architecture + " -o " +
+                                folder.path("out") + " " + folder.write("kernel.ptx", ptx.text);
+    CHECK_MESSAGE(std::system(command.c_str()) == 0,
+                  std::string(ptx.key));  // NOLINT(concurrency-mt-unsafe): there is one thread
   }
 }
 

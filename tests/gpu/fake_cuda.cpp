@@ -53,6 +53,8 @@ CUresult cuInit(unsigned int /*flags*/) {
 CUresult cuDriverGetVersion(int* version) {
   return call(__func__, [&] { *version = fake_cuda().version; });
 }
+// NVRTC asks for this whenever a driver is present.
+CUresult cuGetExportTable(const void** /*table*/, const CUuuid* /*id*/) { return CUDA_ERROR_NOT_SUPPORTED; }
 CUresult cuGetErrorName(CUresult /*error*/, const char** /*name*/) { return CUDA_ERROR_INVALID_VALUE; }
 CUresult cuGetErrorString(CUresult /*error*/, const char** /*text*/) { return CUDA_ERROR_INVALID_VALUE; }
 CUresult cuDeviceGetCount(int* count) {

@@ -102,6 +102,7 @@ TEST_CASE("a launch of more groups than one row reaches every element") {
 
 TEST_CASE("dependent launches keep their order across batches and threads") {
   std::vector<std::thread> threads;
+  threads.reserve(4);
   for (int thread = 0; thread < 4; ++thread) {
     threads.emplace_back([thread] {
       Tensor x = full({300}, thread);
@@ -139,7 +140,7 @@ TEST_CASE("a forked child gets an error and keeps the CPU") {
   const Tensor inherited = ones({3});
   CHECK(holds_in_child([&] {
     return contains(error_of([&] { static_cast<void>(inherited + 1); }), "after fork") &&
-           sum(ones({3}, {.device = "cpu"})).item<float>() == 3;
+           attempt([] { return sum(ones({3}, {.device = "cpu"})).item<float>(); }).value_or(0) == 3;
   }));
 }
 

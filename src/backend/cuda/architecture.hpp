@@ -18,6 +18,7 @@ struct Architecture {
   /// Whether PTX for this runs on a GPU of that architecture. Plain PTX goes forward; specific PTX goes nowhere.
   [[nodiscard]] bool runs_on(int gpu) const noexcept { return specific ? gpu == number : gpu >= number; }
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 in the generated comparison for a pointer
   friend auto operator<=>(const Architecture&, const Architecture&) = default;
 };
 

@@ -10,19 +10,19 @@
 
 namespace numcore::vulkan {
 
-#define NUMCORE_DEVICE_FUNCTIONS(X)                                                                                   \
-  X(vkDestroyDevice)                                                                                                  \
-  X(vkGetDeviceQueue)                                                                                                 \
-  X(vkQueueSubmit)                                                                                                    \
-  X(vkCreateBuffer)                                                                                                   \
-  X(vkDestroyBuffer) X(vkGetBufferMemoryRequirements) X(vkGetBufferDeviceAddress) X(vkAllocateMemory) X(vkFreeMemory) \
-      X(vkBindBufferMemory) X(vkMapMemory) X(vkCreateSemaphore) X(vkDestroySemaphore) X(vkWaitSemaphores)             \
-          X(vkGetSemaphoreCounterValue) X(vkCreateCommandPool) X(vkDestroyCommandPool) X(vkResetCommandPool)          \
-              X(vkAllocateCommandBuffers) X(vkBeginCommandBuffer) X(vkEndCommandBuffer) X(vkCmdPipelineBarrier)       \
-                  X(vkCmdCopyBuffer) X(vkCmdBindPipeline) X(vkCmdPushConstants) X(vkCmdDispatch) X(vkCmdDispatchBase) \
-                      X(vkCreateShaderModule) X(vkDestroyShaderModule) X(vkCreatePipelineLayout)                      \
-                          X(vkDestroyPipelineLayout) X(vkCreatePipelineCache) X(vkDestroyPipelineCache)               \
-                              X(vkGetPipelineCacheData) X(vkCreateComputePipelines) X(vkDestroyPipeline)
+// clang-format off
+#define NUMCORE_DEVICE_FUNCTIONS(X)                                                                    \
+  X(vkDestroyDevice) X(vkGetDeviceQueue) X(vkQueueSubmit)                                              \
+  X(vkCreateBuffer) X(vkDestroyBuffer) X(vkGetBufferMemoryRequirements) X(vkGetBufferDeviceAddress)    \
+  X(vkAllocateMemory) X(vkFreeMemory) X(vkBindBufferMemory) X(vkMapMemory)                             \
+  X(vkCreateSemaphore) X(vkDestroySemaphore) X(vkWaitSemaphores) X(vkGetSemaphoreCounterValue)         \
+  X(vkCreateCommandPool) X(vkDestroyCommandPool) X(vkResetCommandPool) X(vkAllocateCommandBuffers)     \
+  X(vkBeginCommandBuffer) X(vkEndCommandBuffer) X(vkCmdPipelineBarrier) X(vkCmdCopyBuffer)             \
+  X(vkCmdBindPipeline) X(vkCmdPushConstants) X(vkCmdDispatch) X(vkCmdDispatchBase)                     \
+  X(vkCreateShaderModule) X(vkDestroyShaderModule) X(vkCreatePipelineLayout)                           \
+  X(vkDestroyPipelineLayout) X(vkCreatePipelineCache) X(vkDestroyPipelineCache)                        \
+  X(vkGetPipelineCacheData) X(vkCreateComputePipelines) X(vkDestroyPipeline)
+// clang-format on
 
 struct LogicalDevice {
   explicit LogicalDevice(const Adapter& chosen);
