@@ -42,6 +42,15 @@ template <ElementRange Range>
   return tensor(std::span(values.begin(), values.size()), shape, options);
 }
 
+/// A vector of plain numbers: `tensor({1, 2, 3}, {.dtype = f64})`. Being a template, it leaves `{}` to mean a shape.
+template <class = void>
+[[nodiscard]] Tensor tensor(std::initializer_list<Scalar> values, const CreateOptions& options) {
+  return tensor(values, {-1}, options);
+}
+/// A matrix of plain numbers: `tensor({{1, 2}, {3, 4}})`.
+[[nodiscard]] NUMCORE_API Tensor tensor(std::initializer_list<std::initializer_list<Scalar>> rows,
+                                        const CreateOptions& options = {});
+
 /// Elements with no defined value.
 [[nodiscard]] NUMCORE_API Tensor empty(const Shape& shape, const CreateOptions& options = {});
 [[nodiscard]] NUMCORE_API Tensor zeros(const Shape& shape, const CreateOptions& options = {});

@@ -29,6 +29,7 @@ class NUMCORE_API Device {
   /// From "cpu", "cuda", "cuda:1", "vulkan", "vulkan:0" or "auto": CUDA, else a hardware Vulkan device, else the CPU.
   Device(std::string_view name);
   Device(const char* name) : Device(std::string_view(name != nullptr ? name : "")) {}
+  Device(std::nullptr_t) = delete;
   Device(const std::string& name) : Device(std::string_view(name)) {}
 
   [[nodiscard]] constexpr DeviceKind kind() const noexcept { return kind_; }

@@ -19,9 +19,10 @@ namespace numcore {
 /// The most axes that a tensor can have.
 inline constexpr int max_rank = 16;
 
-/// Any integer type but `bool`.
+/// Any integer type but `bool` and `char`, so that text is not taken for numbers.
 template <class T>
-concept Integer = std::integral<T> && !std::same_as<std::remove_cv_t<T>, bool>;
+concept Integer =
+    std::integral<T> && !std::same_as<std::remove_cv_t<T>, bool> && !std::same_as<std::remove_cv_t<T>, char>;
 
 /// An integer of any type as a parameter, so that `{rows, values.size()}` needs no cast. An unsigned value past
 /// 2^63 saturates; it never turns negative and counts from the end.
@@ -48,6 +49,9 @@ class NUMCORE_API Dims {
   using value_type = std::int64_t;
 
   Dims() = default;
+  /// A list of one, as in `zeros(3)` and `reshape(x, -1)`.
+  template <Integer T>
+  Dims(T value) : Dims({Int(value)}) {}
   Dims(std::initializer_list<Int> values) {
     for (const Int value : values) push_back(value);
   }
@@ -115,6 +119,7 @@ class Axes {
   Axes(AllAxes /*tag*/) : all_(true) {}
   template <Integer T>
   Axes(T axis) : list_{axis} {}
+  Axes(Int axis) : list_{axis} {}
   Axes(std::initializer_list<Int> axes) : list_(axes) {}
   template <IntegerRange Range>
   Axes(const Range& axes) : list_(axes) {}

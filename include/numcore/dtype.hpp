@@ -87,7 +87,7 @@ constexpr DType integer_dtype() {
   return sizeof(T) == 1 ? u8 : sizeof(T) == 2 ? u16 : sizeof(T) == 4 ? u32 : u64;
 }
 template <std::integral T>
-requires(sizeof(T) <= 8) struct DTypeOf<T> : DTypeConstant<integer_dtype<T>()> {
+requires(sizeof(T) <= 8 && !std::same_as<T, char>) struct DTypeOf<T> : DTypeConstant<integer_dtype<T>()> {
 };
 template <>
 struct DTypeOf<float> : DTypeConstant<f32> {};

@@ -136,8 +136,8 @@ namespace numcore {
 
 struct IsCloseOptions {
   ByName by_name = {};
-  double rtol = 1e-5;
-  double atol = 1e-8;
+  AnyReal rtol = 1e-5;
+  AnyReal atol = 1e-8;
   bool equal_nan = false;
 };
 

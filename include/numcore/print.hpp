@@ -12,9 +12,9 @@ namespace numcore {
 /// As in `numpy.set_printoptions`.
 struct PrintOptions {
   ByName by_name = {};
-  int precision = 8;              ///< The most digits after the point.
-  std::int64_t threshold = 1000;  ///< A tensor with more elements shows only its edges.
-  int edge_items = 3;             ///< Entries shown at each end of a shortened axis.
+  int precision = 8;     ///< The most digits after the point.
+  Int threshold = 1000;  ///< A tensor with more elements shows only its edges.
+  int edge_items = 3;    ///< Entries shown at each end of a shortened axis.
   int line_width = 75;
 };
 

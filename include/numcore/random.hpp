@@ -16,7 +16,7 @@ enum class Engine : std::uint8_t {
 struct GeneratorOptions {
   ByName by_name = {};
   Engine engine = Engine::philox;
-  std::uint64_t offset = 0;  ///< Where the stream starts, in blocks of four 32-bit words.
+  Scalar offset = 0;  ///< Where the stream starts, in blocks of four 32-bit words.
 };
 
 /// A shared handle to a position in a random stream. Every draw reserves its part of the stream atomically, so
@@ -50,8 +50,8 @@ struct BitsOptions {
 
 struct UniformOptions {
   ByName by_name = {};
-  double low = 0;
-  double high = 1;
+  AnyReal low = 0;
+  AnyReal high = 1;
   DType dtype = f32;
   std::optional<Device> device = {};
 };
@@ -62,8 +62,8 @@ struct UniformOptions {
 
 struct NormalOptions {
   ByName by_name = {};
-  double mean = 0;
-  double stddev = 1;
+  AnyReal mean = 0;
+  AnyReal stddev = 1;
   DType dtype = f32;
   std::optional<Device> device = {};
 };

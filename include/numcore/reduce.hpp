@@ -50,7 +50,7 @@ struct VarianceOptions {
   ByName by_name = {};
   Axes axis = all_axes;
   bool keepdims = false;
-  double ddof = 0;  ///< The divisor is the count less this: 1 gives the unbiased estimate.
+  AnyReal ddof = 0;  ///< The divisor is the count less this: 1 gives the unbiased estimate.
 };
 
 /// The variance and its square root. A large mean costs no accuracy beyond that of the inputs.

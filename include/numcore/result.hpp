@@ -46,6 +46,20 @@ class [[nodiscard]] Result {
   std::variant<Value, Error> state_;
 };
 
+namespace detail {
+
+/// A late error of earlier work if there is one, so that it does not spoil the next call; else `thrown`.
+inline Error first_error(const Error& thrown) {
+  try {
+    synchronize();
+  } catch (const Error& late) {
+    return late;
+  }
+  return thrown;
+}
+
+}  // namespace detail
+
 /// Calls `function`, waits for the device work, and returns its result or its error, a late one included.
 template <class Function, class T = std::remove_cvref_t<std::invoke_result_t<Function>>>
 Result<T> attempt(Function&& function) {
@@ -60,9 +74,9 @@ Result<T> attempt(Function&& function) {
       return value;
     }
   } catch (const Error& error) {
-    return error;
+    return detail::first_error(error);
   } catch (const std::bad_alloc&) {
-    return Error(ErrorKind::memory, "out of host memory");
+    return detail::first_error(Error(ErrorKind::memory, "out of host memory"));
   }
 }
 

@@ -41,6 +41,19 @@ class Scalar {
   Value value_;
 };
 
+/// A real number as an option. Unlike `double`, it takes an `int` variable between braces.
+class AnyReal {
+ public:
+  template <class T>
+  requires(Integer<T> || std::floating_point<T>) constexpr AnyReal(T value) noexcept
+      : value_(static_cast<double>(value)) {}
+
+  constexpr operator double() const noexcept { return value_; }
+
+ private:
+  double value_;
+};
+
 /// As Python writes the number.
 [[nodiscard]] NUMCORE_API std::string to_string(const Scalar& scalar);
 

@@ -83,10 +83,6 @@ struct RollOptions {
 
 /// Elements moved forward by `shift`, those that fall off the end entering at the start.
 [[nodiscard]] NUMCORE_API Tensor roll(const Tensor& x, const Dims& shift, const RollOptions& options = {});
-template <Integer T>
-[[nodiscard]] Tensor roll(const Tensor& x, T shift, const RollOptions& options = {}) {
-  return roll(x, Dims{shift}, options);
-}
 
 /// What lies beyond the ends of `1 2 3`.
 enum class PadMode : std::uint8_t {

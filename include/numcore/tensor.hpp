@@ -46,8 +46,11 @@ class NUMCORE_API Tensor {
   [[nodiscard]] bool defined() const noexcept { return state_ != nullptr; }
   [[nodiscard]] DType dtype() const;
   [[nodiscard]] Device device() const;
-  [[nodiscard]] const Shape& shape() const;
-  [[nodiscard]] const Strides& strides() const;
+  [[nodiscard]] const Shape& shape() const&;
+  [[nodiscard]] const Strides& strides() const&;
+  /// A temporary gives copies, so that `for (auto n : (a + b).shape())` is safe.
+  [[nodiscard]] Shape shape() const&& { return shape(); }
+  [[nodiscard]] Strides strides() const&& { return strides(); }
   /// The number of axes.
   [[nodiscard]] int rank() const;
   /// The number of elements.

@@ -22,6 +22,15 @@ FUNCTION complex nc_multiply(complex a, complex b) {
 
 FUNCTION complex nc_fma(complex a, complex b, complex c) { return nc_add(nc_multiply(a, b), c); }
 
+FUNCTION bool nc_isclose(complex a, complex b, complex tolerances) {
+  const bool within = nc_abs(nc_subtract(a, b)) <= tolerances.im + tolerances.re * nc_abs(b);
+  return either(nc_equal(a, b), both(within, both(nc_isfinite(a), nc_isfinite(b))));
+}
+
+FUNCTION bool nc_isclose_or_nan(complex a, complex b, complex tolerances) {
+  return either(nc_isclose(a, b, tolerances), both(nc_isnan(a), nc_isnan(b)));
+}
+
 #define number complex
 #include "math/generic.h"
 

@@ -1,8 +1,9 @@
-// The functions that read the same for every type `number`, given its product, equality and tests.
+// The functions that read the same for every type `number`, given its sum, product, equality and tests.
 // It consumes that macro.
 
 FUNCTION number nc_identity(number x) { return x; }
 FUNCTION number nc_square(number x) { return nc_multiply(x, x); }
+FUNCTION number nc_progression(number a, number b, number c) { return nc_add(nc_multiply(a, b), c); }
 FUNCTION bool nc_not_equal(number a, number b) { return !nc_equal(a, b); }
 
 FUNCTION bool nc_logical_not(number x) { return !is_nonzero(x); }

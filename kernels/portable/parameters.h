@@ -94,7 +94,7 @@ struct LineSplit {
 #define LINE_THREADS 256
 #define REDUCE_BATCH 16        // The elements that a thread reads before it combines them.
 #define REDUCE_STATE_BYTES 32  // A partial result in memory.
-#define SCAN_ITEMS 8           // The consecutive elements that one thread scans.
+#define SCAN_ITEMS 16          // The consecutive elements that one thread scans.
 
 struct ReduceParameters {
   u64 target;      // Results, or partial ones if there are several parts.

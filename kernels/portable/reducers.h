@@ -179,10 +179,8 @@ FUNCTION u32x4 finish(State state, u64 divisor_bits, bool root, i32 dtype) {
 
 #else
 
-// The State is the maximum, and the sum of exp(element - maximum).
-
-// An infinite maximum is not subtracted, since infinity less itself is NaN.
-FUNCTION T shift_for(T maximum) { return nc_isfinite(maximum) ? maximum : T(0); }
+// The State is the maximum, and the sum of exp(element - maximum) less the 1 of the maximum itself, beside which
+// small terms would be lost.
 
 FUNCTION T padding(T first) { return T(from_bits(0xFF800000u)); }
 FUNCTION State start(T first) { return state_of(padding(first)); }
@@ -190,21 +188,29 @@ FUNCTION State start(T first) { return state_of(padding(first)); }
 FUNCTION State summarize(Batch batch, i32 count, T first, bool option) {
   Batch maxima = batch;
   FOLD_PAIRWISE(maxima, nc_maximum)
-  const T shift = shift_for(maxima.value[0]);
+  const T peak = maxima.value[0];
+  i32 ties = 0;
   UNROLL_IF_EXACT
-  for (i32 i = 0; i < REDUCE_BATCH; ++i) batch.value[i] = nc_exp(batch.value[i] - shift);
+  for (i32 i = 0; i < REDUCE_BATCH; ++i) {
+    const bool is_peak = nc_equal(batch.value[i], peak);
+    const T weight = nc_exp(batch.value[i] - peak);
+    ties += is_peak ? 1 : 0;
+    batch.value[i] = is_peak ? T(0) : weight;
+  }
   FOLD_PAIRWISE(batch, nc_add)
-  return make_state(maxima.value[0], batch.value[0], i64(0));
+  return make_state(peak, batch.value[0] + T(ties - 1), i64(0));
 }
 
 FUNCTION State merge(State a, State b, bool option) {
-  const T maximum = nc_maximum(a.value, b.value);
-  const T shift = shift_for(maximum);
-  return make_state(maximum, a.extra * nc_exp(a.value - shift) + b.extra * nc_exp(b.value - shift), i64(0));
+  const bool b_is_higher = b.value > a.value;
+  // Two equal infinities have no difference.
+  const T weight = nc_exp(nc_equal(a.value, b.value) ? T(0) : -native_abs(a.value - b.value));
+  const T rest = (b_is_higher ? b.extra : a.extra) + ((b_is_higher ? a.extra : b.extra) + T(1)) * weight;
+  return make_state(nc_maximum(a.value, b.value), rest, i64(0));
 }
 
 FUNCTION u32x4 finish(State state, u64 divisor_bits, bool option, i32 dtype) {
-  return encode(shift_for(state.value) + nc_log(state.extra), dtype);
+  return encode(state.value + nc_log1p(state.extra), dtype);
 }
 
 #endif

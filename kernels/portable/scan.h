@@ -1,6 +1,6 @@
 // Running sums or products along each line.
 //
-// A thread scans 8 consecutive elements, and the lanes of a line scan their totals in shared memory (Hillis and
+// A thread scans 16 consecutive elements, and the lanes of a line scan their totals in shared memory (Hillis and
 // Steele, 1986). A line in several parts takes two launches: the first leaves each part's total, the host has those
 // scanned, and the second adds them in. So no workgroup waits for another. Memory bandwidth bounds it.
 

@@ -6,6 +6,7 @@
 namespace numcore {
 
 Tensor allocate(Backend& backend, std::string_view operation, const Shape& shape, DType dtype) {
+  require_valid(operation, dtype);
   const auto size = static_cast<std::size_t>(checked_size(operation, shape)) * size_of(dtype);
   if (!backend.supports(dtype)) {
     fail(ErrorKind::unsupported, "{}: {} has no {} arithmetic; use 32-bit floats or another device", operation,

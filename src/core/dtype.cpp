@@ -41,6 +41,10 @@ DType promote_types(DType a, DType b) noexcept {
   return is_integer(a) ? promote_integers(a, b) : promote_floats(a, b);
 }
 
+void require_valid(std::string_view operation, DType dtype) {
+  if (dtype > all_dtypes.back()) fail(ErrorKind::dtype, "{}: {} is not a dtype", operation, static_cast<int>(dtype));
+}
+
 DType promote_with_number(DType dtype, NumberKind number) noexcept {
   if (number <= kind_of(dtype)) return dtype;
   if (number == NumberKind::integer) return i64;

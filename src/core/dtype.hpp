@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "numcore/dtype.hpp"
 
@@ -38,6 +39,26 @@ enum class NumberKind : std::uint8_t { boolean, integer, real, complex };
   if (kind_of(dtype) >= NumberKind::real) return dtype;
   return size_of(dtype) == 8 ? f64 : f32;
 }
+
+/// The dtype that any number of tensors promote to, in whatever order they come.
+class Promotion {
+ public:
+  void add(DType dtype) noexcept {
+    // Kept apart, or the f64 that i8 and u64 promote to would outrank an f16.
+    std::optional<DType>& group = kind_of(dtype) >= NumberKind::real ? inexact_ : exact_;
+    group = group ? promote_types(*group, dtype) : dtype;
+  }
+
+  /// Nothing before the first tensor.
+  [[nodiscard]] std::optional<DType> result() const noexcept { return inexact_ ? inexact_ : exact_; }
+
+ private:
+  std::optional<DType> exact_;
+  std::optional<DType> inexact_;
+};
+
+/// A number that was cast to `DType` and names none is a `dtype` error.
+void require_valid(std::string_view operation, DType dtype);
 
 /// The dtype of a result from a tensor of `dtype` and a plain number of this kind.
 [[nodiscard]] DType promote_with_number(DType dtype, NumberKind number) noexcept;

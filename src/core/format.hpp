@@ -13,6 +13,8 @@
 
 namespace numcore {
 
+class AnyReal;
+
 /// A number, a string, or anything with a `to_string`.
 class FormatArgument {
  public:
@@ -28,7 +30,7 @@ class FormatArgument {
   static Value convert(const T& argument) {
     if constexpr (std::unsigned_integral<T>) {
       return std::uint64_t{argument};
-    } else if constexpr (std::floating_point<T>) {
+    } else if constexpr (std::floating_point<T> || std::same_as<T, AnyReal>) {
       return static_cast<double>(argument);
     } else if constexpr (std::is_convertible_v<const T&, std::string_view>) {
       return std::string(std::string_view(argument));

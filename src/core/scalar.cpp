@@ -104,6 +104,11 @@ Scalar decode(const ElementBits& bits, DType dtype) noexcept {
   }
 }
 
+bool saturates(const Scalar& value, DType dtype) noexcept {
+  const double magnitude = std::abs(as_complex(value).real());
+  return std::isfinite(magnitude) && ((dtype == f8e4m3 && magnitude > 448) || (dtype == f8e5m2 && magnitude > 57344));
+}
+
 bool in_range(const Scalar& value, DType dtype) noexcept {
   if (!is_integer(value.dtype()) || !is_integer(dtype)) return true;
   const auto* integer = std::get_if<std::int64_t>(&value.value());

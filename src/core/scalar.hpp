@@ -28,6 +28,9 @@ struct ElementBits {
   return decode(encode(operation, value, dtype), dtype);
 }
 
+/// Whether `value` is a finite number past the range of an f8 dtype, to whose largest value `encode` would saturate it.
+[[nodiscard]] bool saturates(const Scalar& value, DType dtype) noexcept;
+
 /// Whether `value` is not an integer outside the range of an integer `dtype`.
 [[nodiscard]] bool in_range(const Scalar& value, DType dtype) noexcept;
 

@@ -12,8 +12,8 @@ void detail::TensorAccess::throw_undefined() {
 
 DType Tensor::dtype() const { return state_of(*this).dtype; }
 Device Tensor::device() const { return state_of(*this).device; }
-const Shape& Tensor::shape() const { return state_of(*this).shape; }
-const Strides& Tensor::strides() const { return state_of(*this).strides; }
+const Shape& Tensor::shape() const& { return state_of(*this).shape; }
+const Strides& Tensor::strides() const& { return state_of(*this).strides; }
 int Tensor::rank() const { return state_of(*this).shape.size(); }
 std::int64_t Tensor::size() const { return state_of(*this).size; }
 bool Tensor::is_contiguous() const { return state_of(*this).contiguous; }

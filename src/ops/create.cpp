@@ -13,8 +13,10 @@ namespace {
 /// Writes `start + i * step` for each position `i` of a vector.
 void fill_progression(std::string_view operation, const Tensor& out, const Scalar& start, const Scalar& step,
                       DType compute) {
-  apply(Map{
-      Function::fma, compute, {Position{}, encode(operation, step, compute), encode(operation, start, compute)}, out});
+  apply(Map{Function::progression,
+            compute,
+            {Position{}, encode(operation, step, compute), encode(operation, start, compute)},
+            out});
 }
 
 /// f64 keeps a long progression, or one that crosses zero, accurate in narrower dtypes too.
@@ -106,7 +108,9 @@ Tensor linspace(double start, double stop, Int num, const CreateOptions& options
     return astype(floor(linspace(start, stop, num, {.dtype = widest_real(device), .device = device})), dtype);
   }
   Tensor out = new_tensor("linspace", {num}, dtype, device);
-  const double step = num > 1 ? (stop - start) / static_cast<double>(num - 1) : 0;
+  const auto steps = static_cast<double>(num - 1);
+  double step = num > 1 ? (stop - start) / steps : 0;
+  if (std::isinf(step)) step = stop / steps - start / steps;
   fill_progression("linspace", out, start, step, widest_real(device));
   if (num > 1) fill("linspace", out(-1), stop);
   return out;

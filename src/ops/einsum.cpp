@@ -135,13 +135,14 @@ Term distinct_axes(const Tensor& x, const Dims& labels) {
 class Evaluation {
  public:
   Evaluation(std::string_view spec, const std::vector<Tensor>& xs, Precision precision)
-      : equation_(parse_equation(spec, xs)), precision_(precision), result_(xs.front().dtype()) {
+      : equation_(parse_equation(spec, xs)), precision_(precision) {
+    Promotion promotion;
     for (std::size_t i = 0; i < xs.size(); ++i) {
       require_same_device("einsum", xs.front().device(), xs[i].device());
-      result_ = promote_types(result_, xs[i].dtype());
+      promotion.add(xs[i].dtype());
       terms_.push_back(distinct_axes(xs[i], equation_.inputs[i]));
     }
-    if (xs.size() > 1) result_ = contraction_type(result_);
+    result_ = xs.size() > 1 ? contraction_type(*promotion.result()) : *promotion.result();
   }
 
   Tensor run() {
@@ -206,7 +207,7 @@ class Evaluation {
 
   Equation equation_;
   Precision precision_;
-  DType result_;
+  DType result_{};
   std::vector<Term> terms_;
 };
 

@@ -1,9 +1,6 @@
 #include "numcore/elementwise.hpp"
 
-#include <cmath>
-
 #include "numcore/create.hpp"
-#include "numcore/operators.hpp"
 #include "ops/apply.hpp"
 #include "ops/map.hpp"
 
@@ -57,10 +54,12 @@ Tensor compare(std::string_view operation, Function function, int outcomes, cons
     }
     signature.common = promote_types(a_dtype, b_dtype);
   }
-  // Beside a real number, f32 would round a 32-bit integer.
-  const Tensor* tensor = a.scalar() != nullptr ? b.tensor() : b.scalar() != nullptr ? a.tensor() : nullptr;
-  if (tensor != nullptr && is_integer(tensor->dtype()) && signature.common == f32 && supports(tensor->device(), f64)) {
-    signature.common = f64;
+  // f32 would round a real number, or a 32-bit integer.
+  for (const auto& [one, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
+    const Tensor* integers = one->tensor();
+    if (integers == nullptr || !is_integer(integers->dtype()) || !is_float(signature.common)) continue;
+    const bool rounds = other->scalar() != nullptr || size_of(integers->dtype()) >= 4;
+    if (rounds && supports(integers->device(), f64)) signature.common = f64;
   }
   return map(operation, function, signature, {&a, &b});
 }
@@ -72,11 +71,6 @@ Tensor part_view(const Tensor& x, int part) {
   Strides strides = state.strides;
   for (std::int64_t& stride : strides) stride *= 2;
   return make_tensor(state.storage, state.data + part * element_bytes(dtype), dtype, state.shape, strides);
-}
-
-Tensor as_tensor(const Operand& operand, DType dtype, Device device) {
-  if (operand.scalar() != nullptr) return new_filled("isclose", {}, *operand.scalar(), dtype, device);
-  return operand.tensor()->dtype() == dtype ? *operand.tensor() : astype(*operand.tensor(), dtype);
 }
 
 }  // namespace
@@ -137,19 +131,21 @@ Tensor isclose(const Operand& a, const Operand& b, const IsCloseOptions& options
     fail(ErrorKind::value, "isclose: tolerances cannot be negative or NaN: rtol {}, atol {}", options.rtol,
          options.atol);
   }
-  const Tensor same = compare("isclose", Function::equal, if_equal, a, b);
   const DType promoted = promote_operands({&a, &b});
-  const bool needs_f64 = is_integer(promoted) && size_of(promoted) >= 4 && supports(same.device(), f64);
-  const DType dtype = needs_f64 ? f64 : compute_type(inexact_type(promoted));
-  // A plain number takes the tensor's dtype first, as it does in `same`.
-  const auto widened = [&](const Operand& operand) {
-    const bool rounds = operand.scalar() != nullptr && is_float(promoted);
-    return as_tensor(rounds ? round_to("isclose", *operand.scalar(), promoted) : operand, dtype, same.device());
+  const Tensor* tensor = a.tensor() != nullptr ? a.tensor() : b.tensor();
+  const Device device = tensor != nullptr ? tensor->device() : current_device();
+  const bool is_wide_integer = is_integer(promoted) && size_of(promoted) >= 4 && supports(device, f64);
+  // Both tolerances travel as one complex operand, so that it takes a single pass.
+  const DType common = is_wide_integer ? c128 : promote_types(promoted, c64);
+  const auto in_promoted_type = [&](const Operand& operand) -> Operand {
+    return operand.scalar() != nullptr && is_float(promoted) ? number_beside("isclose", *operand.scalar(), promoted)
+                                                             : operand;
   };
-  const Tensor x = widened(a);
-  const Tensor y = widened(b);
-  const Tensor close = same | (isfinite(x) & isfinite(y) & (abs(x - y) <= fma(abs(y), options.rtol, options.atol)));
-  return options.equal_nan ? close | (isnan(x) & isnan(y)) : close;
+  const Operand x = in_promoted_type(a);
+  const Operand y = in_promoted_type(b);
+  const Operand tolerances(std::complex<double>(options.rtol, options.atol));
+  return map("isclose", options.equal_nan ? Function::isclose_or_nan : Function::isclose, {common, bool_},
+             {&x, &y, &tolerances});
 }
 
 }  // namespace numcore

@@ -14,7 +14,7 @@ Tensor join(std::string_view operation, const std::vector<Tensor>& xs, Int given
   const int axis = checked_axis(operation, given_axis, first.rank());
   Shape shape = first.shape();
   shape[axis] = 0;
-  DType dtype = first.dtype();
+  Promotion promotion;
   for (const Tensor& x : xs) {
     require_same_device(operation, first.device(), x.device());
     Shape others = x.shape();
@@ -24,9 +24,9 @@ Tensor join(std::string_view operation, const std::vector<Tensor>& xs, Int given
            x.shape());
     }
     shape[axis] = checked_sum(operation, shape[axis], x.shape()[axis]);
-    dtype = promote_types(dtype, x.dtype());
+    promotion.add(x.dtype());
   }
-  Tensor out = new_tensor(operation, shape, dtype, first.device());
+  Tensor out = new_tensor(operation, shape, *promotion.result(), first.device());
   std::int64_t start = 0;
   for (const Tensor& x : xs) {
     convert_into(operation, narrow(out, axis, start, x.shape()[axis]), x);

@@ -9,17 +9,17 @@ namespace numcore {
 namespace {
 
 DType promote(Operands operands, bool inexact) {
-  std::optional<DType> tensors;
+  Promotion promotion;
   std::optional<DType> numbers;
   for (const Operand* operand : operands) {
     if (const Tensor* tensor = operand->tensor()) {
-      const DType dtype = state_of(*tensor).dtype;
-      tensors = tensors ? promote_types(*tensors, dtype) : dtype;
+      promotion.add(state_of(*tensor).dtype);
     } else {
       // Bool, i64, u64, f32 and c64 are declared in this order.
       numbers = std::max(numbers.value_or(bool_), operand->scalar()->dtype());
     }
   }
+  const std::optional<DType> tensors = promotion.result();
   if (!tensors) return inexact && kind_of(*numbers) < NumberKind::real ? f32 : *numbers;
   const DType dtype = inexact ? inexact_type(*tensors) : *tensors;
   return numbers ? promote_with_number(dtype, kind_of(*numbers)) : dtype;
@@ -36,6 +36,10 @@ const char* accepted_dtypes(FunctionTypes types) {
 }  // namespace
 
 DType promote_operands(Operands operands) { return promote(operands, false); }
+
+Scalar number_beside(std::string_view operation, const Scalar& number, DType dtype) {
+  return saturates(number, dtype) ? number : round_to(operation, number, dtype);
+}
 
 Signature signature_of(std::string_view operation, Function function, Operands operands) {
   const FunctionRow& row = row_of(function);
@@ -82,7 +86,7 @@ void map_into(std::string_view operation, Function function, DType common, Opera
   auto* input = primitive.inputs.begin();
   for (const Operand* operand : operands) {
     if (const Scalar* number = operand->scalar()) {
-      *input++ = encode(operation, common == primitive.compute ? *number : round_to(operation, *number, common),
+      *input++ = encode(operation, common == primitive.compute ? *number : number_beside(operation, *number, common),
                         primitive.compute);
     } else {
       *input++ = operand->tensor();

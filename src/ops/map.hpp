@@ -20,6 +20,9 @@ struct Signature {
 /// The dtype that the operands promote to, with plain numbers yielding to tensors.
 [[nodiscard]] DType promote_operands(Operands operands);
 
+/// A plain number as it counts beside a tensor of `dtype`: rounded to that dtype, but never saturated to an f8 one.
+[[nodiscard]] Scalar number_beside(std::string_view operation, const Scalar& number, DType dtype);
+
 /// Applies the function's row of the table to these operands; a dtype that it does not take is a `dtype` error.
 [[nodiscard]] Signature signature_of(std::string_view operation, Function function, Operands operands);
 

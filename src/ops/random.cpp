@@ -10,7 +10,11 @@ namespace numcore::random {
 
 struct Generator::State {
   State(std::uint64_t key, const GeneratorOptions& options)
-      : seed(key), engine(options.engine), next{options.offset, 0} {}
+      : seed(key), engine(options.engine), next{integer_bits(options.offset), 0} {
+    if (!is_integer(options.offset.dtype()) || !in_range(options.offset, u64)) {
+      fail(ErrorKind::value, "random.generator: the offset must be an integer from 0 on, not {}", options.offset);
+    }
+  }
 
   std::uint64_t seed;
   Engine engine;
@@ -75,7 +79,8 @@ Tensor uniform(const Generator& generator, const Shape& shape, const UniformOpti
   require_float(operation, dtype);
   double lowest = rounded(options.low, dtype);
   double highest = rounded(options.high, dtype);
-  if (!(options.low <= options.high) || !std::isfinite(rounded(highest - lowest, compute_type(dtype)))) {
+  if (!(options.low <= options.high) || saturates(+options.low, dtype) || saturates(+options.high, dtype) ||
+      !std::isfinite(rounded(highest - lowest, compute_type(dtype)))) {
     fail(ErrorKind::value, "{}: needs low <= high, finite in {}: {} and {}", operation, dtype, options.low,
          options.high);
   }
@@ -101,7 +106,7 @@ Tensor normal(const Generator& generator, const Shape& shape, const NormalOption
   }
   const DType compute = compute_type(options.dtype);
   return draw(generator, Distribution::normal,
-              {encode(operation, options.mean, compute), encode(operation, options.stddev, compute)},
+              {encode(operation, +options.mean, compute), encode(operation, +options.stddev, compute)},
               new_tensor(operation, shape, options.dtype, device_or_current(options.device)));
 }
 

@@ -21,6 +21,7 @@ Tensor upload(std::string_view operation, std::span<const std::byte> bytes, DTyp
 }  // namespace
 
 Tensor from_bytes(std::span<const std::byte> bytes, DType source, const Shape& shape, const CreateOptions& options) {
+  require_valid("tensor", source);
   if (bytes.size() % size_of(source) != 0) {
     fail(ErrorKind::shape, "tensor: {} bytes are not a whole number of {} elements", bytes.size(), source);
   }
@@ -41,11 +42,22 @@ Tensor tensor(std::span<const Scalar> values, const Shape& shape, const CreateOp
   DType natural = values.empty() ? f32 : bool_;
   for (const Scalar& value : values) natural = std::max(natural, value.dtype());
   const DType dtype = options.dtype.value_or(natural);
+  require_valid("tensor", dtype);
   std::vector<std::byte> bytes(values.size() * size_of(dtype));
   for (std::size_t i = 0; i < values.size(); ++i) {
     std::memcpy(&bytes[i * size_of(dtype)], encode("tensor", values[i], dtype).words.data(), size_of(dtype));
   }
   return from_bytes(bytes, dtype, shape, {.device = options.device});
+}
+
+Tensor tensor(std::initializer_list<std::initializer_list<Scalar>> rows, const CreateOptions& options) {
+  const std::size_t columns = rows.size() > 0 ? rows.begin()->size() : 0;
+  std::vector<Scalar> values;
+  for (const auto& row : rows) {
+    if (row.size() != columns) fail(ErrorKind::shape, "tensor: rows differ in length: {} and {}", columns, row.size());
+    values.insert(values.end(), row);
+  }
+  return tensor(std::span<const Scalar>(values), {rows.size(), columns}, options);
 }
 
 Tensor Tensor::clone() const { return converted("clone", *this, dtype()); }

@@ -9,6 +9,7 @@
 #include "core/format.hpp"
 #include "core/immortal.hpp"
 #include "core/log.hpp"
+#include "core/process.hpp"
 #include "numcore/memory.hpp"
 
 #if NUMCORE_WITH_CUDA
@@ -51,6 +52,7 @@ Provider provider_of(DeviceKind kind) {
 struct OpenBackends {
   std::mutex mutex;
   std::array<std::atomic<Backend*>, most_devices> by_index{};
+  std::optional<ProcessWatch> opener;  ///< Set before the first GPU is entered above.
 };
 
 OpenBackends& open_backends(DeviceKind kind) {
@@ -68,7 +70,9 @@ Backend& open(Device device) {
     }
     std::atomic<Backend*>& slot = opened.by_index[static_cast<std::size_t>(device.index())];
     if (slot == nullptr) {
-      slot = provider.open(device.index()).release();
+      std::unique_ptr<Backend> backend = provider.open(device.index());
+      if (device.kind() != DeviceKind::cpu && !opened.opener) opened.opener.emplace();
+      slot = backend.release();
       log(LogLevel::info, "opened {}", device);
     }
     return *slot;
@@ -111,8 +115,11 @@ void synchronize(Device device) { backend_of(device).synchronize(); }
 
 void synchronize() {
   for (const DeviceKind kind : all_kinds) {
-    for (const auto& slot : open_backends(kind).by_index) {
-      if (Backend* backend = slot.load(std::memory_order_acquire)) backend->synchronize();
+    const OpenBackends& opened = open_backends(kind);
+    for (const auto& slot : opened.by_index) {
+      Backend* backend = slot.load(std::memory_order_acquire);
+      // A forked child has no work on the GPUs that its parent opened.
+      if (backend != nullptr && !(opened.opener && opened.opener->is_forked())) backend->synchronize();
     }
   }
 }

@@ -158,7 +158,8 @@ struct LogSumExp {
   using T = Stored<Compute>;
   struct Partial {
     T peak;
-    T sum;  ///< Of `weight(term, peak)`.
+    T rest;  ///< The sum of `weight(term, peak)`, less the 1 of the peak itself, beside which small terms would be
+             ///< lost.
   };
   static constexpr DType result = Compute;
 
@@ -170,16 +171,19 @@ struct LogSumExp {
     T peaks[Layout::most_outputs];
     T sums[Layout::most_outputs];
     terms.fold(peaks, maximum, itself);
-    terms.fold(sums, add, [&](T x, int output, int) { return weight(x, peaks[output]); });
-    for (int j = 0; j < terms.outputs; ++j) out[j] = {peaks[j], sums[j]};
+    T ties[Layout::most_outputs];
+    terms.fold(sums, add, [&](T x, int output, int) { return x == peaks[output] ? T{0} : weight(x, peaks[output]); });
+    terms.fold(ties, add, [&](T x, int output, int) { return x == peaks[output] ? T{1} : T{0}; });
+    for (int j = 0; j < terms.outputs; ++j) out[j] = {peaks[j], sums[j] + (ties[j] - 1)};
   }
 
   static Partial merge(Partial a, Partial b) {
-    const T peak = maximum(a.peak, b.peak);
-    return {peak, a.sum * weight(a.peak, peak) + b.sum * weight(b.peak, peak)};
+    const Partial& high = b.peak > a.peak ? b : a;
+    const Partial& low = b.peak > a.peak ? a : b;
+    return {maximum(a.peak, b.peak), high.rest + (low.rest + 1) * weight(low.peak, high.peak)};
   }
 
-  static T finish(Partial x, const ReduceEnding&) { return x.peak + math::nc_log(x.sum); }
+  static T finish(Partial x, const ReduceEnding&) { return x.peak + math::nc_log1p(x.rest); }
 };
 
 template <class Method>
