@@ -25,6 +25,14 @@ FUNCTION T combine(T a, T b, i32 multiplies) { return multiplies != 0 ? nc_multi
 // Rounds write the two halves in turn, so one barrier a round is enough.
 SHARED T lane_totals[2][LINE_THREADS];
 
+// A thread's results are consecutive, so storing them itself would write each memory sector in pieces. Where they
+// fit, they pass through shared memory and the lanes take turns.
+#if OUT_ACCESS == ACCESS_PACKED && PACKS <= 4
+#define EXCHANGES_RESULTS
+SHARED u32x4 results_to_store[LINE_THREADS * PACKS + LINE_THREADS * PACKS / 8];
+FUNCTION u32 staggered(u32 slot) { return slot + slot / 8u; }
+#endif
+
 PARAMS_FROM(ScanParameters)
 
 KERNEL(LINE_THREADS) {
@@ -83,7 +91,27 @@ KERNEL(LINE_THREADS) {
       const T own = running[i * VECTOR + j];
       results = with_value(results, OUT_DTYPE, j, is_first ? own : combine(before, own, MULTIPLIES));
     }
-    store_pack(address[0] + u64(i64(i * VECTOR) * p.out_stride), p.out_stride, bytes_of(OUT_DTYPE), OUT_ACCESS,
-               valid - i * VECTOR, results);
+    packs[i] = results;
+  }
+
+  i32 first = 0;  // Of the elements that this thread stores, from its own first one.
+  i32 step = VECTOR;
+#ifdef EXCHANGES_RESULTS
+  if (p.split.lanes_adjacent != 0) {
+    UNROLL
+    for (i32 i = 0; i < PACKS; ++i) results_to_store[staggered(local_id * u32(PACKS) + u32(i))] = packs[i];
+    barrier();
+    const u32 own = (local_id - u32(place.lane)) * u32(PACKS) + u32(place.lane);
+    UNROLL
+    for (i32 i = 0; i < PACKS; ++i) packs[i] = results_to_store[staggered(own + u32(i * place.lanes))];
+    first = place.lane * (VECTOR - SCAN_ITEMS);
+    step = place.lanes * VECTOR;
+  }
+#endif
+  UNROLL_IF_EXACT
+  for (i32 i = 0; i < PACKS; ++i) {
+    const i32 at = first + i * step;
+    store_pack(address[0] + u64(i64(at) * p.out_stride), p.out_stride, bytes_of(OUT_DTYPE), OUT_ACCESS, valid - at,
+               packs[i]);
   }
 }
