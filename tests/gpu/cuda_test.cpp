@@ -115,6 +115,14 @@ TEST_CASE("the commonest cases have exact embedded kernels") {
   for (const auto& launch : log.launches()) CHECK_MESSAGE(contains(launch.variant, "EXACT=1"), launch.variant);
 }
 
+TEST_CASE("a kernel with no hints is never compiled as an exact one") {
+  const Tensor batch = empty({64, 512, 128}, {.dtype = f16, .device = gpu0});
+  const diagnostics::LaunchLog log;
+  static_cast<void>(matmul(batch, swapaxes(batch, 1, 2)));
+  CHECK(log.launches().at(0).kernel == "gemm_tensor_core");
+  CHECK_FALSE(contains(log.launches().at(0).variant, "EXACT"));
+}
+
 TEST_CASE("an old driver falls back on NVRTC") {
   const std::string nvrtc = cuda::Nvrtc(99).path();
   fake_cuda().version = 11080;

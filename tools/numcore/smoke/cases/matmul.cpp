@@ -154,6 +154,21 @@ void add_views_and_batches(Cases& cases, Kind kind) {
   for (const auto& [a, b] : batches) cases.add(product_case(kind, a, b));
 }
 
+/// Enough whole and partial tiles to fill a large GPU, which is when it picks its largest ones. Each k is long enough
+/// for that kind's pipeline to reuse a stage.
+void add_large_tiles(Cases& cases) {
+  const auto add = [&](Kind kind, std::int64_t k, View view) {
+    cases.add(product_case(kind, {32, 136, k}, {32, k, 136}, view, view), /*also_specialized=*/true);
+  };
+  add({f16}, 200, View::dense);
+  add({bf16}, 200, View::transposed);
+  add({f32, true}, 100, View::dense);
+  add({i8}, 400, View::dense);
+  add({f32}, 28, View::dense);
+  add({f32}, 28, View::transposed);
+  add({f64}, 28, View::dense);
+}
+
 /// A NaN or an infinity must reach its own row or column, and no other by way of a tile's padding.
 void add_special_values(Cases& cases, Kind kind) {
   for (const Size size : {Size{33, 17, 35}, {48, 40, 48}, {1, 33, 35}}) {
@@ -182,10 +197,10 @@ void add_matmul_cases(Cases& cases) {
     for (const std::int64_t rows : {1, 33}) cases.add(product_case({a, {rows, 65}}, {b, {65, 35}}, common));
   }
   for (const DType dtype : {f32, bf16}) {
-    // Enough tiles to fill a large GPU, which is when it picks its largest ones; then more than a grid axis holds.
-    cases.add(product_case({dtype}, {1032, 16, 1288}));
+    // More than a grid axis holds.
     cases.add(product_case({dtype}, {65537, 2, 2}, {65537, 2, 1}));
   }
+  add_large_tiles(cases);
   cases.add(product_case({f32}, {65537, 3, 2}));
   cases.add(product_case({f32}, {2, 3, 65537}));
   const Values tenths = among("all 0.1", {0.1L});

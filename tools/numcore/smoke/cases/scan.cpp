@@ -57,6 +57,12 @@ void add_scan(Cases& cases, const Scan& scan) {
 }  // namespace
 
 void add_scan_cases(Cases& cases) {
+  // Aligned rows, whose results a GPU stores in packs: several to a workgroup, and several workgroups to one.
+  for (const DType dtype : {f16, f32}) {
+    for (const std::int64_t length : {72, 4104}) {
+      cases.add(scan_case(running_sum, dtype, {{37, length}, {1}}), /*also_specialized=*/true);
+    }
+  }
   add_scan(cases, running_sum);
   add_scan(cases, running_product);
   for (const std::int64_t length : threshold_lengths) {
