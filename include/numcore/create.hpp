@@ -101,7 +101,7 @@ struct OneHotOptions {
   DType dtype = f32;
 };
 
-/// A new last axis of `classes` entries: one at each index, zero elsewhere.
+/// A new last axis of `classes` entries: one at each index, zero elsewhere. An index of -1 is the last class.
 [[nodiscard]] NUMCORE_API Tensor one_hot(const Tensor& indices, Int classes, const OneHotOptions& options = {});
 
 }  // namespace numcore
