@@ -1,11 +1,8 @@
 // gpu::Driver on Vulkan.
 
-#include <cstdlib>
-
 #include "backend/gpu/gpu_backend.hpp"
 #include "backend/vulkan/queue.hpp"
 #include "backend/vulkan/vulkan.hpp"
-#include "core/immortal.hpp"
 
 namespace numcore::vulkan {
 namespace {
@@ -42,6 +39,12 @@ class VulkanDriver final : public gpu::Driver {
   void launch(const gpu::Program& program, const gpu::Dispatch& dispatch) override {
     require_usable();
     queue_.dispatch(static_cast<const Pipeline&>(program), dispatch);
+    // A software driver compiles on a thread of its own, which hangs or crashes if exit handlers run meanwhile. Only
+    // a thread's own destructors are sure to come before those, so a thread waits for its work when it ends.
+    if (device_.adapter.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) {
+      thread_local DrainOnDestruction at_thread_end;
+      at_thread_end.driver = this;
+    }
   }
 
   void upload(std::span<const std::byte> source, Address destination) override {
@@ -59,15 +62,20 @@ class VulkanDriver final : public gpu::Driver {
     queue_.finish();
   }
 
-  void drain() noexcept {
-    try {
-      if (!process_.is_forked()) queue_.drain();
-    } catch (const std::exception&) {
-      // A lost device has nothing left running.
-    }
-  }
-
  private:
+  struct DrainOnDestruction {
+    VulkanDriver* driver = nullptr;
+
+    ~DrainOnDestruction() {
+      try {
+        driver->require_usable();
+        driver->queue_.finish();
+      } catch (const std::exception&) {
+        // After fork, or on a lost device, nothing is running.
+      }
+    }
+  };
+
   void require_usable() const { process_.require_usable("vulkan"); }
 
   LogicalDevice device_;
@@ -77,33 +85,11 @@ class VulkanDriver final : public gpu::Driver {
   ProcessWatch process_;
 };
 
-/// A driver's threads crash if they are still working when its own exit handlers run, so submitted work is waited for.
-class DrainAtExit {
- public:
-  void add(VulkanDriver& driver) {
-    const std::scoped_lock lock(mutex_);
-    drivers_.push_back(&driver);
-    static_cast<void>(std::atexit([] { immortal<DrainAtExit>().drain(); }));
-  }
-
- private:
-  void drain() {
-    const std::scoped_lock lock(mutex_);
-    for (VulkanDriver* driver : std::exchange(drivers_, {})) driver->drain();
-  }
-
-  std::mutex mutex_;
-  std::vector<VulkanDriver*> drivers_;
-};
-
 }  // namespace
 
 std::unique_ptr<Backend> open(int index) {
   auto driver = std::make_unique<VulkanDriver>(adapters().at(static_cast<std::size_t>(index)));
-  VulkanDriver& opened = *driver;
-  auto backend = std::make_unique<gpu::GpuBackend>(Device(DeviceKind::vulkan, index), std::move(driver));
-  immortal<DrainAtExit>().add(opened);
-  return backend;
+  return std::make_unique<gpu::GpuBackend>(Device(DeviceKind::vulkan, index), std::move(driver));
 }
 
 }  // namespace numcore::vulkan

@@ -118,15 +118,8 @@ void Queue::download(Address address, Heap::Location source, std::span<std::byte
 }
 
 void Queue::finish() {
-  {
-    const std::scoped_lock lock(mutex_);
-    submit();
-  }
-  drain();
-}
-
-void Queue::drain() {
   std::unique_lock lock(mutex_);
+  submit();
   const std::uint64_t submitted = submitted_;
   lock.unlock();
   wait_for(submitted);

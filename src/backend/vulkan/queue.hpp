@@ -23,8 +23,6 @@ class Queue {
 
   /// Submits what is recorded, and waits for it.
   void finish();
-  /// Waits only for what was submitted.
-  void drain();
 
  private:
   struct Batch {
