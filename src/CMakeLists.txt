@@ -13,9 +13,10 @@ target_link_libraries(numcore_objects INTERFACE numcore_internal Threads::Thread
 add_library(numcore)
 add_library(numcore::numcore ALIAS numcore)
 
-# Adds the object library numcore_<name> to libnumcore.
+# Adds the object library numcore_<name> to libnumcore, from the files that match the patterns in ARGN.
 function(numcore_add_part name)
-  add_library(numcore_${name} OBJECT ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(numcore_${name} OBJECT ${sources})
   target_link_libraries(numcore_${name} PRIVATE numcore_internal)
   target_sources(numcore PRIVATE $<TARGET_OBJECTS:numcore_${name}>)
   target_sources(numcore_objects INTERFACE $<TARGET_OBJECTS:numcore_${name}>)

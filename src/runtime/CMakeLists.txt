@@ -1,3 +1,3 @@
-numcore_add_part(runtime backends.cpp current_device.cpp)
+numcore_add_part(runtime *.cpp)
 target_compile_definitions(numcore_runtime PRIVATE
   NUMCORE_WITH_CUDA=$<TARGET_EXISTS:numcore_cuda> NUMCORE_WITH_VULKAN=$<TARGET_EXISTS:numcore_vulkan>)

@@ -67,10 +67,18 @@ CUresult cuDeviceGetName(char* name, int length, CUdevice /*device*/) {
   return call(__func__, [&] { std::strncpy(name, "Fake GPU", static_cast<std::size_t>(length)); });
 }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
-  const int architecture = fake_cuda().architecture;
-  return call(__func__, [&] {
-    *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR ? architecture % 10 : architecture / 10;
-  });
+  const std::map<CUdevice_attribute, int> values{
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, fake_cuda().architecture / 10},
+      {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, fake_cuda().architecture % 10},
+      {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 8},
+      {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 1024},
+      {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 1024},
+      {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 64},
+      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 0x7FFFFFFF},
+      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 65535},
+      {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 65535},
+      {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 65536}};
+  return call(__func__, [&] { *value = values.contains(attribute) ? values.at(attribute) : 0; });
 }
 CUresult cuDeviceTotalMem_v2(std::size_t* bytes, CUdevice /*device*/) {
   return call(__func__, [&] { *bytes = fake_cuda().memory; });
@@ -122,6 +130,12 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned int /*
     fake_cuda().images.push_back(std::string(static_cast<const char*>(image)).substr(0, 1000));
     *module = some_handle<CUmodule>();
   });
+}
+CUresult cuModuleUnload(CUmodule /*module*/) {
+  return call_in_context(__func__, [] { ++fake_cuda().unloads; });
+}
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction /*function*/) {
+  return call_in_context(__func__, [&] { *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0; });
 }
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const char* /*name*/) {
   return call_in_context(__func__, [&] { *function = some_handle<CUfunction>(); });

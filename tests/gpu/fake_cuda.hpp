@@ -20,6 +20,7 @@ struct FakeCuda {
 
   std::size_t allocated = 0;
   std::vector<std::string> images;  ///< The start of each loaded module.
+  int unloads = 0;
   int launches = 0;
   int calls = 0;
 };

@@ -3,14 +3,9 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_library(numcore_command OBJECT
-  bench.cpp command_line.cpp eval.cpp job.cpp json.cpp listings.cpp table.cpp
-  expression/lexer.cpp expression/number.cpp expression/parser.cpp expression/program.cpp expression/steps.cpp
-  smoke/array.cpp smoke/case.cpp smoke/catalogue.cpp smoke/compare.cpp smoke/element.cpp smoke/functions.cpp
-  smoke/input.cpp smoke/report.cpp smoke/smoke.cpp smoke/values.cpp
-  smoke/cases/accumulation.cpp smoke/cases/conversion.cpp smoke/cases/copy.cpp smoke/cases/creation.cpp
-  smoke/cases/gather.cpp smoke/cases/map.cpp smoke/cases/matmul.cpp smoke/cases/random.cpp smoke/cases/reduce.cpp
-  smoke/cases/scan.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(numcore_command OBJECT ${sources})
 target_include_directories(numcore_command PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(numcore_command PUBLIC numcore::numcore PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # These two are nearly all templates from their libraries, and run once: optimising them only slows the build.

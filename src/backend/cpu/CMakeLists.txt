@@ -1,6 +1,4 @@
-numcore_add_part(cpu
-  copy.cpp cpu.cpp gather.cpp gemm.cpp machine.cpp map.cpp matmul.cpp matrix.cpp memory.cpp pairwise.cpp random.cpp
-  reduce.cpp scan.cpp strided_copy.cpp thread_pool.cpp)
+numcore_add_part(cpu *.cpp)
 set_source_files_properties(strided_copy.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # Compiles simd/ in the namespace numcore::cpu::<name>, for that many vector registers of that many bytes.
@@ -8,8 +6,7 @@ set_source_files_properties(strided_copy.cpp PROPERTIES COMPILE_OPTIONS -O3)
 # The linker keeps one copy of an inline function that several objects define, and could pick the one with the widest
 # instructions. So simd/ shares none: -O3, in every kind of build, inlines the few that it takes from elsewhere.
 function(numcore_add_instruction_set name vector_bytes vector_registers)
-  numcore_add_part(cpu_${name}
-    simd/convert.cpp simd/gemm.cpp simd/loops.cpp simd/map.cpp simd/random.cpp simd/reduce.cpp simd/scan.cpp)
+  numcore_add_part(cpu_${name} simd/*.cpp)
   target_compile_definitions(numcore_cpu_${name} PRIVATE
     NUMCORE_ISA=${name} NUMCORE_VECTOR_BYTES=${vector_bytes} NUMCORE_VECTOR_REGISTERS=${vector_registers})
   # Without traps and errno a selection between two results can become a blend; no value changes. The passes that GCC

@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include "backend/cpu/function_ref.hpp"
 #include "backend/cpu/loops.hpp"
+#include "core/function_ref.hpp"
 
 namespace numcore::cpu {
 

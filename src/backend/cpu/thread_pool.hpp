@@ -1,8 +1,8 @@
 // Loops that run on every core.
 #pragma once
 
-#include "backend/cpu/function_ref.hpp"
 #include "backend/cpu/loops.hpp"
+#include "core/function_ref.hpp"
 
 namespace numcore::cpu {
 

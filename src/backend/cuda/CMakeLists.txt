@@ -1,3 +1,3 @@
-numcore_add_part(cuda api.cpp architecture.cpp driver.cpp images.cpp nvrtc.cpp)
+numcore_add_part(cuda *.cpp)
 target_include_directories(numcore_cuda SYSTEM PRIVATE "${NUMCORE_CUDA_INCLUDE_DIR}")
 target_compile_definitions(numcore_cuda PRIVATE NUMCORE_NVCC_VERSION=${NUMCORE_NVCC_VERSION})

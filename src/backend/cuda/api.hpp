@@ -32,7 +32,9 @@ namespace numcore::cuda {
   X(cuMemcpyDtoHAsync_v2)         \
   X(cuPointerGetAttributes)       \
   X(cuModuleLoadDataEx)           \
+  X(cuModuleUnload)               \
   X(cuModuleGetFunction)          \
+  X(cuFuncGetAttribute)           \
   X(cuFuncSetAttribute)           \
   X(cuLaunchKernel)
 

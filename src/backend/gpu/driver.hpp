@@ -40,13 +40,17 @@ class Program {
   virtual ~Program() = default;
 };
 
+/// All the memory that some work touches, so that a driver can let independent work overlap.
+struct Footprint {
+  std::span<const Block> reads;
+  std::span<const Block> writes;
+};
+
 struct Dispatch {
   std::uint32_t groups;
   std::uint32_t threads;        ///< In each group; what the kernel declares.
   const std::byte* parameters;  ///< At least the program's `parameter_bytes`.
-  /// All the memory that it touches, so that a driver can let independent launches overlap.
-  std::span<const Block> reads;
-  std::span<const Block> writes;
+  Footprint footprint;
 };
 
 /// One GPU with one in-order queue. Thread-safe. Failures are thrown as `Error`.

@@ -1,6 +1,7 @@
 #include "backend/gpu/gpu_backend.hpp"
 
 #include <limits>
+#include <memory_resource>
 
 #include "backend/gpu/kernels.hpp"
 #include "backend/instruments.hpp"
@@ -10,20 +11,22 @@
 namespace numcore::gpu {
 namespace {
 
-using Blocks = std::array<Block, 4>;
+using Blocks = std::pmr::vector<Block>;
 
-std::span<const Block> blocks_of(GpuBackend::Tensors tensors, Blocks& blocks) {
-  std::size_t count = 0;
+Blocks blocks_of(std::span<const Tensor* const> tensors, std::pmr::memory_resource& memory) {
+  Blocks blocks(&memory);
+  blocks.reserve(tensors.size());
   for (const Tensor* tensor : tensors) {
-    if (tensor != nullptr) blocks.at(count++) = state_of(*tensor).storage->block();
+    if (tensor != nullptr) blocks.push_back(state_of(*tensor).storage->block());
   }
-  return {blocks.data(), count};
+  return blocks;
 }
 
 }  // namespace
 
-GpuBackend::GpuBackend(Device device, std::unique_ptr<Driver> driver)
+GpuBackend::GpuBackend(Device device, std::unique_ptr<Driver> driver, std::unique_ptr<Accelerator> accelerator)
     : driver_(std::move(driver)),
+      accelerator_(std::move(accelerator)),
       allocator_(device, *driver_, driver_->capacity() / 4),
       library_(*driver_),
       waits_after_each_(environment_integer("NUMCORE_SYNC", 0, 1) == 1) {}
@@ -34,11 +37,17 @@ void GpuBackend::launch_block(const Choice& choice, std::int64_t groups, const s
     fail(ErrorKind::unsupported, "{}: {} workgroups are too many for one launch; split the input", choice.kernel.name,
          groups);
   }
-  note_launch(choice.kernel.name, choice.key);
-  Blocks read_blocks;
-  Blocks written_blocks;
-  driver_->launch(choice.program, {static_cast<std::uint32_t>(groups), choice.kernel.threads, parameters,
-                                   blocks_of(reads, read_blocks), blocks_of(writes, written_blocks)});
+  submit(choice.kernel.name, choice.key, reads, writes, [&](const Footprint& footprint) {
+    driver_->launch(choice.program, {static_cast<std::uint32_t>(groups), choice.kernel.threads, parameters, footprint});
+  });
+}
+
+void GpuBackend::submit(std::string_view kernel, std::string_view variant, std::span<const Tensor* const> reads,
+                        std::span<const Tensor* const> writes, FunctionRef<void(const Footprint&)> enqueue) {
+  note_launch(kernel, variant);
+  std::array<Block, 16> room;
+  std::pmr::monotonic_buffer_resource memory(room.data(), sizeof(room));
+  enqueue({blocks_of(reads, memory), blocks_of(writes, memory)});
   if (waits_after_each_) synchronize();
 }
 

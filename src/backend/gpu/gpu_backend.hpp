@@ -5,15 +5,17 @@
 #include <memory>
 
 #include "backend/backend.hpp"
+#include "backend/gpu/accelerator.hpp"
 #include "backend/gpu/driver.hpp"
 #include "backend/gpu/faults.hpp"
 #include "backend/gpu/kernel_library.hpp"
+#include "core/function_ref.hpp"
 
 namespace numcore::gpu {
 
 class GpuBackend final : public Backend {
  public:
-  GpuBackend(Device device, std::unique_ptr<Driver> driver);
+  GpuBackend(Device device, std::unique_ptr<Driver> driver, std::unique_ptr<Accelerator> accelerator = nullptr);
 
   void run(const Map& map) override;
   void run(const Copy& copy) override;
@@ -31,6 +33,8 @@ class GpuBackend final : public Backend {
   [[nodiscard]] bool supports(DType dtype) const noexcept override;
   [[nodiscard]] std::vector<diagnostics::KernelInfo> kernels() const override;
 
+  [[nodiscard]] Driver& driver() noexcept { return *driver_; }
+  [[nodiscard]] KernelLibrary& library() noexcept { return library_; }
   [[nodiscard]] const Capabilities& capabilities() const noexcept { return driver_->capabilities(); }
   [[nodiscard]] Choice choose(const Variant& variant, std::int64_t work) { return library_.choose(variant, work); }
 
@@ -42,11 +46,17 @@ class GpuBackend final : public Backend {
     launch_block(choice, groups, std::as_bytes(std::span(&parameters, 1)).data(), reads, writes);
   }
 
+  /// The one way in which work reaches the queue, a user's or a vendor's kernel included. It orders the work after
+  /// all that touched its tensors, and then calls `enqueue`, which gets their memory.
+  void submit(std::string_view kernel, std::string_view variant, std::span<const Tensor* const> reads,
+              std::span<const Tensor* const> writes, FunctionRef<void(const Footprint&)> enqueue);
+
  private:
   void launch_block(const Choice& choice, std::int64_t groups, const std::byte* parameters, Tensors reads,
                     Tensors writes);
 
   std::unique_ptr<Driver> driver_;
+  std::unique_ptr<Accelerator> accelerator_;  ///< May be null.
   Allocator allocator_;
   KernelLibrary library_;
   FaultRecords faults_;

@@ -196,6 +196,7 @@ bool suits_dots(const Capabilities& device, const Matmul& matmul) {
 }  // namespace
 
 void GpuBackend::run(const Matmul& matmul) {
+  if (accelerator_ != nullptr && accelerator_->try_run(*this, matmul)) return;
   if (suits_dots(capabilities(), matmul)) return launch_dots(*this, matmul);
   Product(*this, matmul).launch();
 }

@@ -1,5 +1,4 @@
-numcore_add_part(vulkan
-  adapter.cpp api.cpp device.cpp driver.cpp glsl.cpp heap.cpp pipeline.cpp queue.cpp spirv.cpp)
+numcore_add_part(vulkan *.cpp)
 target_include_directories(numcore_vulkan SYSTEM PRIVATE "${NUMCORE_VULKAN_INCLUDE_DIR}")
 target_compile_definitions(numcore_vulkan PRIVATE NUMCORE_GLSLANG_VERSION="${glslang_VERSION}")
 

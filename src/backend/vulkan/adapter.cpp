@@ -26,6 +26,8 @@ struct Survey {
     chain(properties, subgroups, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
     chain(features, matrices, CooperativeMatrixFeatures::extension);
     chain(features, bfloat16, Bfloat16Features::extension);
+    chain(features, float_atomics, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
+    chain(properties, pushing, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
     instance().vkGetPhysicalDeviceFeatures2(device, &features);
     instance().vkGetPhysicalDeviceProperties2(device, &properties);
   }
@@ -54,6 +56,10 @@ struct Survey {
       structure<decltype(subgroup_features)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT);
   VkPhysicalDeviceSubgroupSizeControlPropertiesEXT subgroups =
       structure<decltype(subgroups)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT);
+  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics =
+      structure<decltype(float_atomics)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
+  VkPhysicalDevicePushDescriptorPropertiesKHR pushing =
+      structure<decltype(pushing)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PUSH_DESCRIPTOR_PROPERTIES_KHR);
   CooperativeMatrixFeatures matrices;
   Bfloat16Features bfloat16;
 };
@@ -85,6 +91,38 @@ std::vector<FloatMode> float_modes(const VkPhysicalDeviceVulkan12Properties& off
       offered.denormBehaviorIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
       offered.shaderDenormPreserveFloat32, offered.shaderDenormPreserveFloat64);
   return modes;
+}
+
+/// A structure that is zero but for these members of `offered`.
+template <class Features>
+Features only(const Features& offered, std::initializer_list<VkBool32 Features::*> members) {
+  Features chosen{};
+  if constexpr (requires { offered.sType; }) chosen.sType = offered.sType;
+  for (const auto member : members) chosen.*member = offered.*member;
+  return chosen;
+}
+
+ShaderFeatures shader_features(const Survey& survey) {
+  using V10 = VkPhysicalDeviceFeatures;
+  using V11 = VkPhysicalDeviceVulkan11Features;
+  using V12 = VkPhysicalDeviceVulkan12Features;
+  using Atomics = VkPhysicalDeviceShaderAtomicFloatFeaturesEXT;
+  return {only(survey.features.features, {&V10::shaderInt16, &V10::shaderInt64, &V10::shaderFloat64}),
+          only(survey.features11,
+               {&V11::storageBuffer16BitAccess, &V11::uniformAndStorageBuffer16BitAccess, &V11::storagePushConstant16,
+                &V11::variablePointersStorageBuffer, &V11::variablePointers}),
+          only(survey.features12,
+               {&V12::bufferDeviceAddress, &V12::timelineSemaphore, &V12::storageBuffer8BitAccess,
+                &V12::uniformAndStorageBuffer8BitAccess, &V12::storagePushConstant8, &V12::shaderInt8,
+                &V12::shaderFloat16, &V12::shaderBufferInt64Atomics, &V12::shaderSharedInt64Atomics,
+                &V12::scalarBlockLayout, &V12::uniformBufferStandardLayout, &V12::shaderSubgroupExtendedTypes,
+                &V12::subgroupBroadcastDynamicId, &V12::vulkanMemoryModel, &V12::vulkanMemoryModelDeviceScope}),
+          only(survey.float_atomics, {&Atomics::shaderBufferFloat32Atomics, &Atomics::shaderBufferFloat32AtomicAdd,
+                                      &Atomics::shaderBufferFloat64Atomics, &Atomics::shaderBufferFloat64AtomicAdd,
+                                      &Atomics::shaderSharedFloat32Atomics, &Atomics::shaderSharedFloat32AtomicAdd,
+                                      &Atomics::shaderSharedFloat64Atomics, &Atomics::shaderSharedFloat64AtomicAdd}),
+          survey.has(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME),
+          survey.properties11.subgroupSupportedOperations};
 }
 
 void find_cooperative_matrices(const Survey& survey, Adapter& adapter) {
@@ -133,6 +171,8 @@ void examine(Adapter& adapter) {
   adapter.is_portability_subset = survey.has("VK_KHR_portability_subset");
   adapter.capabilities.has_f64 = survey.features.features.shaderFloat64 != VK_FALSE;
   adapter.float_modes = float_modes(survey.properties12);
+  adapter.shader_features = shader_features(survey);
+  adapter.pushed_descriptors = survey.pushing.maxPushDescriptors;
   find_cooperative_matrices(survey, adapter);
   instance().vkGetPhysicalDeviceMemoryProperties(adapter.handle, &adapter.memory);
   for (const VkMemoryHeap& heap : std::span(adapter.memory.memoryHeaps, adapter.memory.memoryHeapCount)) {

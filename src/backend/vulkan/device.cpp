@@ -47,14 +47,11 @@ std::optional<Owned<VkDeviceMemory>> allocate(const LogicalDevice& device, const
 
 LogicalDevice::LogicalDevice(const Adapter& chosen) : adapter(chosen) {
   const gpu::Capabilities& wanted = adapter.capabilities;
-  auto features11 = structure<VkPhysicalDeviceVulkan11Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
-  features11.storageBuffer16BitAccess = VK_TRUE;
-  auto features12 =
-      structure<VkPhysicalDeviceVulkan12Features>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &features11);
-  features12.bufferDeviceAddress = features12.storageBuffer8BitAccess = features12.timelineSemaphore = VK_TRUE;
-  auto features = structure<VkPhysicalDeviceFeatures2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &features12);
-  features.features.shaderInt64 = VK_TRUE;
-  features.features.shaderFloat64 = wanted.has_f64 ? VK_TRUE : VK_FALSE;
+  ShaderFeatures shader = adapter.shader_features;
+  shader.features12.pNext = &shader.features11;
+  auto features =
+      structure<VkPhysicalDeviceFeatures2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &shader.features12);
+  features.features = shader.features10;
 
   std::vector<const char*> extensions;
   const auto enable = [&](auto& link, const char* extension) {
@@ -68,11 +65,12 @@ LogicalDevice::LogicalDevice(const Adapter& chosen) : adapter(chosen) {
   CooperativeMatrixFeatures matrices{.cooperativeMatrix = VK_TRUE};
   Bfloat16Features bfloat16{.shaderBFloat16Type = VK_TRUE, .shaderBFloat16CooperativeMatrix = VK_TRUE};
   if (wanted.cooperative_f16) {
-    features12.vulkanMemoryModel = features12.shaderFloat16 = VK_TRUE;
     enable(subgroups, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
     enable(matrices, CooperativeMatrixFeatures::extension);
   }
   if (wanted.cooperative_bf16) enable(bfloat16, Bfloat16Features::extension);
+  if (shader.has_float_atomics) enable(shader.float_atomics, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
+  if (adapter.pushed_descriptors > 0) extensions.push_back(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
   if (adapter.is_portability_subset) extensions.push_back("VK_KHR_portability_subset");
 
   const float priority = 1;
@@ -90,6 +88,7 @@ LogicalDevice::LogicalDevice(const Adapter& chosen) : adapter(chosen) {
   // All of these are in Vulkan 1.2, which the adapter has.
 #define NUMCORE_BIND(name) name = reinterpret_cast<PFN_##name>(instance().vkGetDeviceProcAddr(handle, #name));
   NUMCORE_DEVICE_FUNCTIONS(NUMCORE_BIND)
+  if (adapter.pushed_descriptors > 0) NUMCORE_BIND(vkCmdPushDescriptorSetKHR)
 #undef NUMCORE_BIND
 }
 
@@ -98,8 +97,9 @@ LogicalDevice::~LogicalDevice() { vkDestroyDevice(handle, nullptr); }
 std::optional<Buffer> Buffer::try_create(const LogicalDevice& device, std::size_t size, Placement placement) {
   auto info = structure<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
   info.size = size;
-  info.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
-               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+  info.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+               VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+               VK_BUFFER_USAGE_TRANSFER_DST_BIT;
   Buffer buffer;
   buffer.handle = vulkan::create(device, device.vkCreateBuffer, device.vkDestroyBuffer, info, "vkCreateBuffer");
   VkMemoryRequirements needs{};

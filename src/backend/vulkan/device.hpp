@@ -21,7 +21,8 @@ namespace numcore::vulkan {
   X(vkCmdBindPipeline) X(vkCmdPushConstants) X(vkCmdDispatch) X(vkCmdDispatchBase)                     \
   X(vkCreateShaderModule) X(vkDestroyShaderModule) X(vkCreatePipelineLayout)                           \
   X(vkDestroyPipelineLayout) X(vkCreatePipelineCache) X(vkDestroyPipelineCache)                        \
-  X(vkGetPipelineCacheData) X(vkCreateComputePipelines) X(vkDestroyPipeline)
+  X(vkGetPipelineCacheData) X(vkCreateComputePipelines) X(vkDestroyPipeline)                       \
+  X(vkCreateDescriptorSetLayout) X(vkDestroyDescriptorSetLayout)
 // clang-format on
 
 struct LogicalDevice {
@@ -33,6 +34,7 @@ struct LogicalDevice {
   const Adapter& adapter;
   VkDevice handle = VK_NULL_HANDLE;
   NUMCORE_DEVICE_FUNCTIONS(NUMCORE_DECLARE_VULKAN)
+  NUMCORE_DECLARE_VULKAN(vkCmdPushDescriptorSetKHR)  ///< Null unless the adapter can push descriptors.
 };
 
 /// Owns an object of a device.

@@ -66,7 +66,7 @@ void Queue::dispatch(const Pipeline& pipeline, const gpu::Dispatch& dispatch) {
   const std::scoped_lock lock(mutex_);
   const std::span parameters(dispatch.parameters, pipeline.parameter_bytes);
   Batch& batch = begin_command(pipeline.spills ? parameters.size() : 0);
-  order_after_conflicts(batch.commands, dispatch.reads, dispatch.writes);
+  order_after_conflicts(batch.commands, dispatch.footprint.reads, dispatch.footprint.writes);
   if (std::exchange(recording_.bound, pipeline.handle) != pipeline.handle) {
     device_.vkCmdBindPipeline(batch.commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
   }
@@ -84,7 +84,20 @@ void Queue::dispatch(const Pipeline& pipeline, const gpu::Dispatch& dispatch) {
     device_.vkCmdDispatch(batch.commands, groups_per_row, rows, 1);
     if (rest > 0) device_.vkCmdDispatchBase(batch.commands, 0, rows, 0, rest, 1, 1);
   }
-  recording_.groups += dispatch.groups;
+  add_work(dispatch.groups);
+}
+
+void Queue::record(const gpu::Footprint& footprint, std::uint64_t groups, FunctionRef<void(VkCommandBuffer)> write) {
+  const std::scoped_lock lock(mutex_);
+  VkCommandBuffer commands = begin_command(0).commands;
+  order_after_conflicts(commands, footprint.reads, footprint.writes);
+  recording_.bound = VK_NULL_HANDLE;
+  write(commands);
+  add_work(groups);
+}
+
+void Queue::add_work(std::uint64_t groups) {
+  recording_.groups += groups;
   if (recording_.groups >= most_groups || (recording_.groups >= real_work && is_running_dry())) submit();
 }
 
@@ -153,8 +166,8 @@ void Queue::order_after_conflicts(VkCommandBuffer commands, std::span<const Bloc
   if (reads_.size() + writes_.size() > most_tracked || intersect(writes, writes_) || intersect(reads, writes_) ||
       intersect(writes, reads_)) {
     record_barrier(device_, commands, work_stages,
-                   VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_READ_BIT |
-                       VK_ACCESS_TRANSFER_WRITE_BIT);
+                   VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
+                       VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT);
     reads_.clear();
     writes_.clear();
   }

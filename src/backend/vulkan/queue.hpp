@@ -7,6 +7,7 @@
 
 #include "backend/vulkan/heap.hpp"
 #include "backend/vulkan/pipeline.hpp"
+#include "core/function_ref.hpp"
 
 namespace numcore::vulkan {
 
@@ -18,6 +19,8 @@ class Queue {
   explicit Queue(const LogicalDevice& device);
 
   void dispatch(const Pipeline& pipeline, const gpu::Dispatch& dispatch);
+  /// The same for commands that the caller writes.
+  void record(const gpu::Footprint& footprint, std::uint64_t groups, FunctionRef<void(VkCommandBuffer)> write);
   void upload(std::span<const std::byte> source, Address address, Heap::Location destination);
   void download(Address address, Heap::Location source, std::span<std::byte> destination);
 
@@ -45,6 +48,8 @@ class Queue {
   /// Copies `bytes` into the arena, and returns their offset there.
   std::size_t stash(Batch& batch, std::span<const std::byte> bytes);
   void order_after_conflicts(VkCommandBuffer commands, std::span<const Block> reads, std::span<const Block> writes);
+  /// Counts workgroups towards the batch, and submits it if it is worth that.
+  void add_work(std::uint64_t groups);
   void submit();
   void wait_for(std::uint64_t batches) const;
   [[nodiscard]] bool is_running_dry() const;

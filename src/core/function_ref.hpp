@@ -1,7 +1,7 @@
 // A callback that neither owns nor allocates.
 #pragma once
 
-namespace numcore::cpu {
+namespace numcore {
 
 template <class Signature>
 class FunctionRef;
@@ -23,4 +23,4 @@ class FunctionRef<void(Arguments...)> {
   void (*call_)(const void*, Arguments...);
 };
 
-}  // namespace numcore::cpu
+}  // namespace numcore

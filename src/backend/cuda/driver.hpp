@@ -1,0 +1,80 @@
+// gpu::Driver on the CUDA Driver API.
+#pragma once
+
+#include "backend/cuda/api.hpp"
+#include "backend/cuda/images.hpp"
+
+namespace numcore::cuda {
+
+/// What the driver says about one GPU, without opening it.
+struct Gpu {
+  explicit Gpu(int index);
+
+  [[nodiscard]] int attribute(CUdevice_attribute which) const;
+  [[nodiscard]] std::string name() const;
+
+  CUdevice handle = 0;
+  std::size_t memory = 0;
+  int architecture = 0;
+};
+
+/// Makes a context current for one call. Another that the caller had chosen, as by cudaSetDevice, comes back after.
+class CurrentContext {
+ public:
+  explicit CurrentContext(CUcontext context) : api_(api()) {
+    api_.check(api_.cuCtxGetCurrent(&callers_), "cuCtxGetCurrent");
+    if (callers_ == context) {
+      callers_ = nullptr;
+    } else {
+      api_.check(api_.cuCtxSetCurrent(context), "cuCtxSetCurrent");
+    }
+  }
+  ~CurrentContext() {
+    if (callers_ != nullptr) api_.cuCtxSetCurrent(callers_);
+  }
+  CurrentContext(const CurrentContext&) = delete;
+  CurrentContext& operator=(const CurrentContext&) = delete;
+
+ private:
+  const Api& api_;
+  CUcontext callers_ = nullptr;
+};
+
+/// It works in the primary context, which it shares with the CUDA runtime, on a stream of its own.
+class CudaDriver final : public gpu::Driver {
+ public:
+  explicit CudaDriver(const Gpu& gpu);
+
+  [[nodiscard]] const gpu::Capabilities& capabilities() const noexcept override { return capabilities_; }
+  [[nodiscard]] std::size_t capacity() const override { return gpu_.memory; }
+  [[nodiscard]] bool has_prebuilt(std::string_view key) const override { return images_.has_embedded(key); }
+  [[nodiscard]] bool can_compile() const override { return images_.can_compile(); }
+
+  std::optional<Address> acquire(std::size_t size) override;
+  void release(Block block) noexcept override;
+  std::unique_ptr<gpu::Program> load(const gpu::ProgramRequest& request) override;
+  void launch(const gpu::Program& program, const gpu::Dispatch& dispatch) override;
+  void upload(std::span<const std::byte> source, Address destination) override;
+  void download(Address source, std::span<std::byte> destination) override;
+  void synchronize() override;
+
+  [[nodiscard]] const Gpu& gpu() const noexcept { return gpu_; }
+  [[nodiscard]] CUcontext context() const noexcept { return context_; }
+  /// The stream that the calling thread's work goes to.
+  [[nodiscard]] CUstream stream() const noexcept { return stream_; }
+
+  /// Loads PTX or a cubin. If the driver refuses it, a `compile` error gives `name` and the driver's log.
+  [[nodiscard]] CUmodule load_module(const std::string& image, std::string_view name) const;
+  /// Waits for all work that may use the module, and unloads it.
+  void unload_module(CUmodule module) noexcept;
+
+ private:
+  const Api& api_;
+  Gpu gpu_;
+  Images images_;
+  gpu::Capabilities capabilities_;
+  CUcontext context_ = nullptr;
+  CUstream stream_ = nullptr;
+};
+
+}  // namespace numcore::cuda
