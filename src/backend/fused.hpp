@@ -1,0 +1,59 @@
+// The primitive that runs several scalar functions in one pass.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "backend/primitives.hpp"
+
+namespace numcore {
+
+/// `out` = the last of `steps`, for each element.
+///
+/// The steps give the very bits that they would as one `Map` each, with temporaries of their result dtypes between
+/// them. Every input broadcasts to `out`, and none overlaps it.
+struct Fused {
+  static constexpr Primitive kind = Primitive::map;
+  static constexpr std::size_t most_inputs = 15;
+  static constexpr std::size_t most_constants = 96;
+
+  enum class Source : std::uint8_t { input, constant, step };
+
+  /// An input, a constant of the reading step's compute type, or the result of an earlier step.
+  struct Value {
+    Source source = Source::constant;
+    std::size_t index = 0;
+  };
+
+  struct Step {
+    Function function;
+    DType compute;
+    DType result;
+    std::array<Value, 3> operands;
+
+    [[nodiscard]] std::span<const Value> used_operands() const noexcept {
+      return std::span(operands).first(static_cast<std::size_t>(row_of(function).arity));
+    }
+  };
+
+  std::span<const Step> steps;
+  std::span<const Tensor> inputs;
+  std::span<const ElementBits> constants;
+  const Tensor& out;
+
+  /// The output, then the inputs, then nulls.
+  using Tensors = std::array<const Tensor*, most_inputs + 1>;
+  [[nodiscard]] Tensors tensors() const noexcept {
+    Tensors all{&out};
+    for (std::size_t i = 0; i < inputs.size(); ++i) all[i + 1] = &inputs[i];
+    return all;
+  }
+};
+
+namespace cpu {
+void execute(const Fused& fused);
+}  // namespace cpu
+
+}  // namespace numcore
