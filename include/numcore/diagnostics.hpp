@@ -27,6 +27,9 @@ struct KernelInfo {
 /// Every kernel that the backend of `device` registers.
 [[nodiscard]] NUMCORE_API std::vector<KernelInfo> kernels(Device device);
 
+/// The threads that the CPU backend computes with: `NUMCORE_THREADS`, else the cores that the process may run on.
+[[nodiscard]] NUMCORE_API int thread_count();
+
 /// One run of a kernel.
 struct Launch {
   std::string kernel = {};

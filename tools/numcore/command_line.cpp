@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "bench.hpp"
+#include "cache.hpp"
 #include "eval.hpp"
 #include "json.hpp"
 #include "listings.hpp"
@@ -42,6 +43,12 @@ Examples:
   numcore bench 'sum(a, axis=1)' a=a.npy
   numcore bench 'a @ a' --setup 'g = random.generator(0); a = random.normal(g, [8192, 8192], dtype="bf16")'
   echo '{"setup": "a = ones([64])", "expr": "a + a"}' | numcore bench --jobs -)help";
+
+constexpr const char* cache_examples = R"help(Examples:
+  numcore cache
+  numcore cache warm --device cuda --match '*gemm*'
+  NUMCORE_RECORD_KERNELS=used.txt ./my_program && numcore cache warm --from used.txt
+  numcore cache clear)help";
 
 /// What `eval` and `bench` are told.
 struct JobOptions {
@@ -89,6 +96,7 @@ class Command {
     add_smoke();
     add_eval();
     add_bench();
+    add_cache();
   }
 
   ExitStatus run(std::span<const std::string> arguments) {
@@ -185,10 +193,31 @@ class Command {
     });
   }
 
+  void add_cache() {
+    CLI::App& command = *app_.add_subcommand("cache", "Show, clear or fill the cache of compiled kernels");
+    command.footer(cache_examples)->require_subcommand(0, 1);
+    CLI::App& show = *command.add_subcommand("show", "Show its folder, size and limit; the default");
+    CLI::App& clear = *command.add_subcommand("clear", "Remove every entry");
+    CLI::App& warm = *command.add_subcommand("warm", "Compile kernels ahead of their first use, in parallel");
+    warm.add_option("--device", warm_up_.device, "cuda[:N], vulkan[:N] or auto; default NUMCORE_DEVICE")
+        ->type_name("D")
+        ->check(check_device);
+    warm.add_option("--from", warm_up_.files, "The variants that a run recorded; default the listed ones")
+        ->type_name("FILE");
+    warm.add_option("--match", warm_up_.pattern, "Only the variants that match")->type_name("GLOB");
+    for (CLI::App* each : {&command, &show, &clear, &warm}) add_json_flag(*each);
+    command.callback([this, &clear, &warm] {
+      if (warm.parsed()) return warm_cache(warm_up_, console_, as_json_);
+      if (clear.parsed()) cache::clear();
+      show_cache(console_.out, as_json_);
+    });
+  }
+
   const Console& console_;
   CLI::App app_{"Tensors on the CPU, CUDA and Vulkan.", "numcore"};
   JobOptions options_;
   smoke::Selection selection_;
+  WarmUpOptions warm_up_;
   bool as_json_ = false;
   ExitStatus status_ = ExitStatus::success;
 };

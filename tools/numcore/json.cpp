@@ -119,6 +119,22 @@ std::string operations(std::span<const registry::Operation> listed) {
   return line_of(entries);
 }
 
+std::string cache_usage(const cache::Usage& usage) {
+  return line_of({{"folder", usage.folder.empty() ? Json() : Json(usage.folder)},
+                  {"entries", usage.entries},
+                  {"bytes", usage.bytes},
+                  {"limit", usage.limit}});
+}
+
+std::string warm_up(const WarmUp& done) {
+  return line_of({{"device", to_string(done.device)},
+                  {"loaded", done.report.loaded},
+                  {"skipped", done.report.skipped},
+                  {"hits", done.activity.hits},
+                  {"misses", done.activity.misses},
+                  {"seconds", done.seconds}});
+}
+
 std::string smoke_report(const smoke::Report& report) {
   Json reports = Json::array();
   for (const smoke::DeviceReport& device : report.devices) reports.push_back(smoke_object(device));

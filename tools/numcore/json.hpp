@@ -7,7 +7,9 @@
 #include <string_view>
 
 #include "bench.hpp"
+#include "cache.hpp"
 #include "job.hpp"
+#include "numcore/cache.hpp"
 #include "numcore/error.hpp"
 #include "numcore/registry.hpp"
 #include "smoke/report.hpp"
@@ -23,6 +25,8 @@ namespace numcore::tool::json {
 
 [[nodiscard]] std::string devices(std::span<const BackendInfo> backends, Device default_device);
 [[nodiscard]] std::string operations(std::span<const registry::Operation> listed);
+[[nodiscard]] std::string cache_usage(const cache::Usage& usage);
+[[nodiscard]] std::string warm_up(const WarmUp& done);
 [[nodiscard]] std::string smoke_report(const smoke::Report& report);
 
 }  // namespace numcore::tool::json

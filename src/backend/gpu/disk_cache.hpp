@@ -2,6 +2,7 @@
 //
 // An entry is one file, named by the hash of all that went into it, with a header that holds its length and
 // checksum. It is written under a unique name and renamed. The cache is disposable: every failure is a miss.
+// A file's modification time is that of its last use, which decides what goes when the cache is over its limit.
 #pragma once
 
 #include <filesystem>

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 
 #include "backend/gpu/embedded.hpp"
+#include "backend/gpu/kernels.hpp"
 #include "backend/instruments.hpp"
 #include "core/environment.hpp"
 #include "core/log.hpp"
@@ -13,6 +15,14 @@ namespace {
 
 constexpr std::int64_t large_work = std::int64_t{1} << 20;
 constexpr int many_uses = 100;
+
+/// A line is appended in one write, so that threads and processes can share the file.
+void record(const std::string& key) {
+  const auto path = environment("NUMCORE_RECORD_KERNELS");
+  if (path && !(std::ofstream(*path, std::ios::app) << key + '\n' << std::flush)) {
+    log(LogLevel::warn, "NUMCORE_RECORD_KERNELS: cannot append to {}", *path);
+  }
+}
 
 }  // namespace
 
@@ -53,9 +63,30 @@ bool KernelLibrary::is_listed(std::string_view key) const {
 
 // Vulkan has nothing prebuilt. It honours `embedded` all the same, which lets the variants that CUDA embeds be tested
 // without a GPU.
+bool KernelLibrary::runs_general(std::string_view key) const {
+  return route_ == KernelRoute::embedded || driver_.has_prebuilt(key);
+}
+
 Level KernelLibrary::inexact_level(const Variant& variant) const {
-  const bool general = route_ == KernelRoute::embedded || driver_.has_prebuilt(variant.request(Level::general).key);
-  return general ? Level::general : Level::selected;
+  return runs_general(variant.request(Level::general).key) ? Level::general : Level::selected;
+}
+
+std::vector<std::string> KernelLibrary::listed_keys() const {
+  std::vector<std::string> keys;
+  for (const std::string_view key : listed_variants()) {
+    // A general map has every scalar function in it, and selected ones stand in for it unless it is prebuilt.
+    const bool has_stand_ins = key.starts_with(kernels::map.file) && key.find("ARITY") == std::string_view::npos;
+    const auto request = request_named(key);
+    if (request && suits(*request, driver_.capabilities()) && (!has_stand_ins || runs_general(key))) {
+      keys.emplace_back(key);
+    }
+  }
+  return keys;
+}
+
+std::vector<std::string> KernelLibrary::loaded_keys() {
+  const std::scoped_lock lock(mutex_);
+  return {ready_.begin(), ready_.end()};
 }
 
 const KernelLibrary::Loaded& KernelLibrary::load(const ProgramRequest& request) {
@@ -73,6 +104,9 @@ const KernelLibrary::Loaded& KernelLibrary::load(const ProgramRequest& request) 
     loaded.program = driver_.load(request);
     const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
     log(LogLevel::debug, "loaded {} in {:.1f} ms", request.key, taken.count());
+    record(request.key);
+    table_lock.lock();
+    ready_.insert(request.key);
   }
   return loaded;
 }

@@ -4,8 +4,10 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "backend/gpu/driver.hpp"
 #include "backend/gpu/variant.hpp"
@@ -30,6 +32,13 @@ class KernelLibrary {
   /// `work` is about the number of elements to move.
   [[nodiscard]] Choice choose(const Variant& variant, std::int64_t work);
 
+  /// Loads a variant ahead of its first use.
+  void preload(const ProgramRequest& request) { static_cast<void>(load(request)); }
+  /// The keys of the listed variants that `choose` may pick on this device.
+  [[nodiscard]] std::vector<std::string> listed_keys() const;
+  /// The keys of those that are loaded, sorted.
+  [[nodiscard]] std::vector<std::string> loaded_keys();
+
  private:
   struct Loaded {
     std::mutex mutex;
@@ -50,6 +59,7 @@ class KernelLibrary {
 
   [[nodiscard]] bool may_compile() const;
   [[nodiscard]] bool is_listed(std::string_view key) const;
+  [[nodiscard]] bool runs_general(std::string_view key) const;
   [[nodiscard]] Level inexact_level(const Variant& variant) const;
   [[nodiscard]] const Loaded& load(const ProgramRequest& request);
 
@@ -58,6 +68,7 @@ class KernelLibrary {
   std::mutex mutex_;
   std::unordered_map<Variant, Case, VariantHash> cases_;
   std::unordered_map<std::string, Loaded> loaded_;
+  std::set<std::string> ready_;  ///< The keys in `loaded_` whose loading has ended well.
 };
 
 }  // namespace numcore::gpu

@@ -120,7 +120,7 @@ class Product {
     if (architecture > 0) {
       // At most the 64 KiB of sm_75, and the 99 KiB of sm_86.
       const std::int64_t stages = architecture < 80 ? 2 : tile == large_tile ? 3 : 4;
-      variant.require("STAGES", stages).dynamic_shared_bytes(static_cast<std::size_t>(stages * 2 * tile * 128));
+      variant.require("STAGES", stages);
     } else {
       variant.loops(batch_loops().rank());
     }

@@ -6,7 +6,9 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string_view>
 
 #include "backend/gpu/driver.hpp"
 #include "backend/primitives.hpp"
@@ -61,14 +63,7 @@ class Variant {
   /// What the kernel otherwise reads from its parameter block.
   Variant& hint(const char* name, Token value) { return define(Level::exact, name, value); }
   /// The hint of how many loops the parameter block holds.
-  Variant& loops(std::size_t count) {
-    loops_ = count;
-    return hint("LOOP_LIMIT", static_cast<std::int64_t>(count));
-  }
-  Variant& dynamic_shared_bytes(std::size_t bytes) noexcept {
-    shared_bytes_ = bytes;
-    return *this;
-  }
+  Variant& loops(std::size_t count) { return hint("LOOP_LIMIT", static_cast<std::int64_t>(count)); }
 
   [[nodiscard]] const Kernel& kernel() const noexcept { return *kernel_; }
   /// Whether there is an exact level at all.
@@ -95,8 +90,13 @@ class Variant {
   std::array<Definition, 16> definitions_;
   std::size_t count_ = 0;
   std::size_t hash_ = 0;
-  std::size_t loops_ = 0;
-  std::size_t shared_bytes_ = 0;
 };
+
+/// The request with this key, which says all that there is to a variant. There is none if the key does not start with
+/// a built-in kernel's file, and a malformed definition is a `value` error.
+[[nodiscard]] std::optional<ProgramRequest> request_named(std::string_view key);
+
+/// Whether such a device has the arithmetic and the matrix units that the variant uses.
+[[nodiscard]] bool suits(const ProgramRequest& request, const Capabilities& device);
 
 }  // namespace numcore::gpu

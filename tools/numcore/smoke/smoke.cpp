@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
+#include <mutex>
 #include <ostream>
 #include <set>
 
@@ -57,6 +59,17 @@ std::string kernels_text(std::span<const diagnostics::Launch> launches) {
   return join(kernels);
 }
 
+/// The positions below `count`, dealt from `hands` equal runs in turn. Neighbouring cases need the same kernel, so
+/// threads that took them in order would all wait for one compilation.
+std::vector<std::size_t> interleaved(std::size_t count, int hands) {
+  const std::size_t run = (count + hands - 1) / hands;
+  std::vector<std::size_t> order;
+  for (std::size_t first = 0; first < run; ++first) {
+    for (std::size_t position = first; position < count; position += run) order.push_back(position);
+  }
+  return order;
+}
+
 /// The cases of one device.
 class DeviceRun {
  public:
@@ -70,11 +83,9 @@ class DeviceRun {
     Tally& tally = report_.tallies.emplace_back(Tally{batch.primitive});
     const std::string label = text(device_, ' ', to_string(batch.primitive), ": ");
     if (!console_.interactive) console_.err << label << batch.cases.size() << " cases" << std::endl;
-    for (std::size_t done = 0; const NumberedCase& next : batch.cases) {
-      // The number comes first, so that it is on the screen if a driver crashes or hangs.
-      show(text(label, ++done, " of ", batch.cases.size(), ", ", tally.failed, " failed (--case ", next.number, ')'));
-      run(next, tally);
-    }
+    tally.skipped = std::erase_if(batch.cases, [&](NumberedCase c) { return note_if_unsupported(*c.test); });
+    const std::vector<Outcome> outcomes = run_all(batch.cases, label);
+    for (std::size_t i = 0; i < outcomes.size(); ++i) count(batch.cases[i], outcomes[i], tally);
     show("");
   }
 
@@ -94,15 +105,49 @@ class DeviceRun {
   }
 
  private:
-  void run(const NumberedCase& numbered, Tally& tally) {
-    const Case& test = *numbered.test;
+  bool note_if_unsupported(const Case& test) {
     for (const DType dtype : test.dtypes()) {
       if (supports(device_, dtype)) continue;
       ++unsupported_[dtype];
-      ++tally.skipped;
-      return;
+      return true;
     }
-    const Outcome outcome = run_case(test);
+    return false;
+  }
+
+  /// A GPU's cases spend their time in compilers and references, so they run side by side. The CPU's run one at a
+  /// time, since a kernel that finds the pool busy would leave its parallel path untested.
+  [[nodiscard]] std::vector<Outcome> run_all(std::span<const NumberedCase> cases, const std::string& label) const {
+    constexpr int most_threads = 32;  // Each holds a case's arrays, in long double.
+    const int threads = device_.kind() == DeviceKind::cpu ? 1 : std::min(diagnostics::thread_count(), most_threads);
+    const std::vector<std::size_t> order = interleaved(cases.size(), threads);
+    std::vector<Outcome> outcomes(cases.size());
+    std::mutex mutex;
+    std::size_t started = 0;
+    std::size_t failed = 0;
+    const auto work = [&] {
+      const DeviceScope scope(device_);
+      std::unique_lock lock(mutex);
+      while (started < order.size()) {
+        const std::size_t i = order[started++];
+        // The number comes first, so that it is on the screen if a driver crashes or hangs.
+        show(text(label, started, " of ", cases.size(), ", ", failed, " failed (--case ", cases[i].number, ')'));
+        lock.unlock();
+        outcomes[i] = run_case(*cases[i].test);
+        lock.lock();
+        if (!outcomes[i].comparison.fault.empty()) ++failed;
+      }
+    };
+    std::vector<std::future<void>> helpers;
+    for (int i = 1; i < std::min<std::ptrdiff_t>(threads, std::ssize(cases)); ++i) {
+      helpers.push_back(std::async(std::launch::async, work));
+    }
+    work();
+    for (std::future<void>& helper : helpers) helper.get();
+    return outcomes;
+  }
+
+  void count(const NumberedCase& numbered, const Outcome& outcome, Tally& tally) {
+    const Case& test = *numbered.test;
     for (const diagnostics::Launch& launch : outcome.launches) ++report_.launches[launch.kernel];
     const auto& [epsilons, fault] = outcome.comparison;
     if (!fault.empty()) {
