@@ -61,7 +61,7 @@ class NUMCORE_API DeviceScope {
   std::optional<Device> outer_;
 };
 
-/// Waits for all work on `device`, then throws any error that this thread's kernels recorded there.
+/// Waits for all streams of `device`, then throws any error that this thread's kernels recorded there.
 NUMCORE_API void synchronize(Device device);
 /// The same for every device in use.
 NUMCORE_API void synchronize();

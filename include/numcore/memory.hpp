@@ -23,7 +23,7 @@ struct MemoryStats {
 /// Restarts `peak_bytes_in_use` from the bytes in use now.
 NUMCORE_API void reset_peak_memory(Device device = current_device());
 
-/// Gives every cached block back to the system.
+/// Gives every cached block back to the system, those of host memory that is pinned for the device included.
 NUMCORE_API void empty_memory_cache(Device device = current_device());
 
 /// Caps the bytes kept for reuse. The default is a quarter of a GPU's memory and an eighth of the host's.

@@ -76,6 +76,9 @@ class NUMCORE_API Tensor {
   /// Writes `source` into these elements, broadcast and converted as by `astype`. The two may overlap.
   const Tensor& assign(const Operand& source) const;
 
+  /// The same from a tensor on any device. With pinned memory on the host's side, it does not wait for the copy.
+  const Tensor& copy_from(const Tensor& source) const;
+
   /// In place. `other` is broadcast to this shape; a result of a higher kind, as in `i32 += 0.5`, is a `dtype` error.
   const Tensor& operator+=(const Operand& other) const;
   const Tensor& operator-=(const Operand& other) const;

@@ -5,7 +5,9 @@
 #include <span>
 #include <vector>
 
+#include "backend/fused.hpp"
 #include "backend/primitives.hpp"
+#include "backend/sharing.hpp"
 #include "core/allocator.hpp"
 #include "numcore/diagnostics.hpp"
 
@@ -23,13 +25,21 @@ class Backend {
   virtual void run(const Scan& scan) = 0;
   virtual void run(const Matmul& matmul) = 0;
   virtual void run(const Random& random) = 0;
+  virtual void run(const Fused& fused) = 0;
 
-  /// Has consumed `source` when it returns.
-  virtual void upload(std::span<const std::byte> source, Address destination) = 0;
-  /// Waits for earlier work, and throws any error that this thread's kernels recorded.
-  virtual void download(Address source, std::span<std::byte> destination) = 0;
-  /// The same, with nothing to read.
+  /// Fills a row-major tensor, and has consumed `source` when it returns.
+  virtual void upload(std::span<const std::byte> source, const Tensor& destination) = 0;
+  /// Reads a row-major tensor once the calling thread's stream has come to it, and then throws any late error.
+  virtual void download(const Tensor& source, std::span<std::byte> destination) = 0;
+  /// Waits for all streams, and then throws any late error.
   virtual void synchronize() = 0;
+  /// Throws any error that this thread's kernels recorded. It waits only for kernels that can record one.
+  virtual void throw_late_errors() {}
+
+  [[nodiscard]] virtual std::shared_ptr<StreamState> default_stream() = 0;
+  [[nodiscard]] virtual std::shared_ptr<StreamState> new_stream() = 0;
+  /// Null but on CUDA.
+  [[nodiscard]] virtual Sharing* sharing() noexcept { return nullptr; }
 
   [[nodiscard]] virtual Allocator& allocator() noexcept = 0;
   [[nodiscard]] virtual bool supports(DType dtype) const noexcept = 0;

@@ -20,9 +20,13 @@ thread_local std::vector<diagnostics::Launch>* current_log = nullptr;
 thread_local MemoryGuard::State* current_guard = nullptr;
 thread_local Specialize current_policy = Specialize::when_it_pays;
 
-bool is_intact(Backend& backend, Address guard) {
+Tensor bytes_at(const Allocation& allocation, std::int64_t offset, std::size_t size) {
+  return make_tensor(allocation.storage, allocation.data + offset, u8, {size}, {1});
+}
+
+bool is_intact(Backend& backend, const Allocation& allocation, std::int64_t offset) {
   std::array<std::byte, guard_size> bytes{};
-  backend.download(guard, bytes);
+  backend.download(bytes_at(allocation, offset, guard_size), bytes);
   return std::ranges::count(bytes, guard_byte) == guard_size;
 }
 
@@ -53,7 +57,7 @@ Allocation allocate_storage(Backend& backend, std::size_t size) {
   if (current_guard != nullptr) {
     std::vector<std::byte> pattern(size + 2 * margin, guard_byte);
     std::fill_n(pattern.begin() + guard_size, size, poison_byte);
-    backend.upload(pattern, start);
+    backend.upload(pattern, bytes_at(allocation, -static_cast<std::int64_t>(margin), pattern.size()));
     current_guard->guarded.push_back({&backend, allocation, size});
   }
   return allocation;
@@ -78,10 +82,10 @@ MemoryGuard::~MemoryGuard() { current_guard = state_->outer; }
 std::vector<std::string> MemoryGuard::check() {
   std::vector<std::string> faults;
   for (const auto& [backend, allocation, size] : std::exchange(state_->guarded, {})) {
-    if (!is_intact(*backend, allocation.data + -static_cast<std::int64_t>(guard_size))) {
+    if (!is_intact(*backend, allocation, -static_cast<std::int64_t>(guard_size))) {
       faults.push_back(format("a write before the start of a {}-byte allocation", size));
     }
-    if (!is_intact(*backend, allocation.data + static_cast<std::int64_t>(size))) {
+    if (!is_intact(*backend, allocation, static_cast<std::int64_t>(size))) {
       faults.push_back(format("a write past the end of a {}-byte allocation", size));
     }
   }

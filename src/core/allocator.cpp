@@ -17,11 +17,25 @@ std::size_t block_size(std::size_t size) {
 
 }  // namespace
 
-Allocator::Allocator(Device device, MemorySource& source, std::size_t cache_limit) : device_(device), source_(source) {
+Allocator::Allocator(Device device, MemorySource& source, std::size_t cache_limit, Tracker* tracker)
+    : device_(device), source_(source), tracker_(tracker) {
   stats_.cache_limit = cache_limit;
 }
 
-Block Allocator::allocate(std::size_t size) {
+// A block that another stream is still using would make this one wait, so a few of each size are let pile up first.
+std::vector<Allocator::Cached>::iterator Allocator::choose(std::vector<Cached>& blocks) const {
+  constexpr std::size_t most_busy = 8;
+  if (blocks.empty()) return blocks.end();
+  if (tracker_ == nullptr || !tracker_->is_active()) return blocks.end() - 1;
+  const StreamId stream = tracker_->current_id();
+  const auto own = std::find_if(blocks.rbegin(), blocks.rend(), [&](const Cached& block) {
+    return std::ranges::all_of(block.usage, [&](const Use& use) { return use.stream == stream; });
+  });
+  if (own != blocks.rend()) return own.base() - 1;
+  return blocks.size() >= most_busy || tracker_->has_finished(blocks.front().usage) ? blocks.begin() : blocks.end();
+}
+
+Block Allocator::allocate(std::size_t size, Usage& usage) {
   const std::scoped_lock lock(mutex_);
   // Checked here because a system that overcommits would grant the request and kill the process later.
   if (size > source_.capacity()) {
@@ -30,9 +44,10 @@ Block Allocator::allocate(std::size_t size) {
   }
   Block block{.size = block_size(size)};
   Bin& bin = bins_[block.size];
-  if (!bin.blocks.empty()) {
-    block.address = bin.blocks.back();
-    bin.blocks.pop_back();
+  if (const auto cached = choose(bin.blocks); cached != bin.blocks.end()) {
+    block.address = cached->address;
+    usage = std::move(cached->usage);
+    bin.blocks.erase(cached);
     stats_.bytes_cached -= block.size;
   } else {
     std::optional<Address> address = source_.acquire(block.size);
@@ -53,13 +68,13 @@ Block Allocator::allocate(std::size_t size) {
   return block;
 }
 
-void Allocator::free(Block block) noexcept {
+void Allocator::free(Block block, Usage usage) noexcept {
   const std::scoped_lock lock(mutex_);
   stats_.bytes_in_use -= block.size;
   if (block.size > stats_.cache_limit) return source_.release(block);
   shrink_cache(stats_.cache_limit - block.size);
   try {
-    bins_[block.size].blocks.push_back(block.address);
+    bins_[block.size].blocks.push_back({block.address, std::move(usage)});
     stats_.bytes_cached += block.size;
   } catch (const std::bad_alloc&) {
     source_.release(block);
@@ -71,7 +86,7 @@ void Allocator::shrink_cache(std::size_t bytes) noexcept {
     auto& [size, bin] = *std::ranges::min_element(
         bins_, {}, [](const auto& entry) { return std::pair(entry.second.blocks.empty(), entry.second.last_used); });
     for (; !bin.blocks.empty() && stats_.bytes_cached > bytes; bin.blocks.pop_back()) {
-      source_.release({bin.blocks.back(), size});
+      source_.release({bin.blocks.back().address, size});
       stats_.bytes_cached -= size;
     }
   }

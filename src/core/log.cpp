@@ -1,11 +1,13 @@
 #include "core/log.hpp"
 
+#include <pthread.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <memory>
 #include <mutex>
 
 #include "core/environment.hpp"
@@ -24,10 +26,13 @@ std::atomic<LogLevel>& threshold() {
   return level;
 }
 
+// It is not held across fork, since a handler may be waiting for the thread that forks. The child gets a new one.
+constinit std::mutex destination_mutex;
+const int registered = ::pthread_atfork(nullptr, nullptr, [] { std::construct_at(&destination_mutex); });
+
 struct Destination {
   Destination() { standard_error.set_level(spdlog::level::trace); }
 
-  std::mutex mutex;
   LogHandler handler;
   // Private, so that a program's own spdlog registry is left alone.
   spdlog::logger standard_error{"numcore", std::make_shared<spdlog::sinks::stderr_sink_st>()};
@@ -47,13 +52,13 @@ void set_log_level(LogLevel level) noexcept { threshold().store(level, std::memo
 
 void set_log_handler(LogHandler handler) {
   auto& destination = immortal<Destination>();
-  const std::scoped_lock lock(destination.mutex);
+  const std::scoped_lock lock(destination_mutex);
   destination.handler = std::move(handler);
 }
 
 void write_log(LogLevel level, std::string_view message) {
   auto& destination = immortal<Destination>();
-  const std::scoped_lock lock(destination.mutex);
+  const std::scoped_lock lock(destination_mutex);
   if (destination.handler) {
     destination.handler(level, message);
   } else {

@@ -51,7 +51,7 @@ Tensor narrow(const Tensor& x, int axis, std::int64_t start, std::int64_t length
 }
 
 bool may_overlap(const Tensor& a, const Tensor& b) {
-  if (!a.shares_storage(b) || a.size() == 0 || b.size() == 0) return false;
+  if (a.device() != b.device() || a.size() == 0 || b.size() == 0) return false;
   const auto byte_range = [](const Tensor& x) {
     const auto [lowest, highest] = offset_range(x.shape(), x.strides());
     const std::int64_t element = element_bytes(x.dtype());

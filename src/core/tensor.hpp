@@ -45,7 +45,14 @@ struct TensorAccess {
 }  // namespace detail
 
 [[nodiscard]] inline const detail::TensorState& state_of(const Tensor& x) { return detail::TensorAccess::state(x); }
-[[nodiscard]] inline Address address_of(const Tensor& x) { return state_of(x).data; }
+
+/// The element whose indices are all zero. Every access of the host starts here, so this is where it waits for the
+/// copies to and from pinned memory.
+[[nodiscard]] inline Address address_of(const Tensor& x) {
+  const auto& state = state_of(x);
+  state.storage->wait_for_copies();
+  return state.data;
+}
 
 /// The memory of a row-major tensor on the CPU. Nothing is checked.
 [[nodiscard]] std::span<std::byte> host_bytes(const Tensor& x);
@@ -60,7 +67,7 @@ struct TensorAccess {
 /// The `length` positions from `start` along `axis`. Nothing is checked.
 [[nodiscard]] Tensor narrow(const Tensor& x, int axis, std::int64_t start, std::int64_t length);
 
-/// Whether the address ranges of two tensors intersect.
+/// Whether the address ranges of two tensors intersect. Foreign memory may have several storages.
 [[nodiscard]] bool may_overlap(const Tensor& a, const Tensor& b);
 
 }  // namespace numcore

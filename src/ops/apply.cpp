@@ -8,6 +8,16 @@ void require_same_device(std::string_view operation, Device a, Device b) {
        operation, a, b);
 }
 
+void require_writable(std::string_view operation, const Tensor& target, const Shape& source) {
+  if (!target.is_contiguous() && may_repeat_elements(target.shape(), target.strides())) {
+    fail(ErrorKind::value, "{}: the target repeats elements (shape {}, strides {}); write to a clone()", operation,
+         target.shape(), target.strides());
+  }
+  if (!broadcasts_to(source, target.shape())) {
+    fail(ErrorKind::shape, "{}: {} does not broadcast to the target's shape {}", operation, source, target.shape());
+  }
+}
+
 void fill(std::string_view operation, const Tensor& out, const Scalar& value) {
   const DType compute = compute_type(out.dtype());
   apply(Map{Function::identity, compute, {encode(operation, round_to(operation, value, out.dtype()), compute)}, out});

@@ -28,6 +28,9 @@ void apply(const AnyPrimitive& primitive) {
 
 void require_same_device(std::string_view operation, Device a, Device b);
 
+/// Checks that `target` repeats no element, and that a source of that shape broadcasts to it.
+void require_writable(std::string_view operation, const Tensor& target, const Shape& source);
+
 /// Sets every element of `out`.
 void fill(std::string_view operation, const Tensor& out, const Scalar& value);
 

@@ -7,23 +7,16 @@ namespace numcore {
 namespace {
 
 bool same_elements(const Tensor& a, const Tensor& b) {
-  return a.shares_storage(b) && address_of(a) == address_of(b) && a.dtype() == b.dtype() && a.shape() == b.shape() &&
-         a.strides() == b.strides();
+  return a.device() == b.device() && address_of(a) == address_of(b) && a.dtype() == b.dtype() &&
+         a.shape() == b.shape() && a.strides() == b.strides();
 }
 
 /// Checks that `source` can be written to `target`, and copies it first if the writes could change it unread.
 Operand safe_source(std::string_view operation, const Tensor& target, const Operand& source) {
-  if (!target.is_contiguous() && may_repeat_elements(target.shape(), target.strides())) {
-    fail(ErrorKind::value, "{}: the target repeats elements (shape {}, strides {}); write to a clone()", operation,
-         target.shape(), target.strides());
-  }
   const Tensor* tensor = source.tensor();
+  if (tensor != nullptr) require_same_device(operation, target.device(), tensor->device());
+  require_writable(operation, target, tensor != nullptr ? tensor->shape() : target.shape());
   if (tensor == nullptr) return source;
-  require_same_device(operation, target.device(), tensor->device());
-  if (!broadcasts_to(tensor->shape(), target.shape())) {
-    fail(ErrorKind::shape, "{}: {} does not broadcast to the target's shape {}", operation, tensor->shape(),
-         target.shape());
-  }
   return may_overlap(target, *tensor) && !same_elements(target, *tensor) ? tensor->clone() : source;
 }
 

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "numcore/create.hpp"
-#include "numcore/shape.hpp"
 #include "ops/apply.hpp"
 
 namespace numcore {
@@ -14,7 +13,7 @@ namespace {
 Tensor upload(std::string_view operation, std::span<const std::byte> bytes, DType dtype, const Shape& shape,
               Device device) {
   Tensor out = new_tensor(operation, shape, dtype, device);
-  if (!bytes.empty()) backend_of(device).upload(bytes, address_of(out));
+  if (!bytes.empty()) backend_of(device).upload(bytes, out);
   return out;
 }
 
@@ -62,14 +61,6 @@ Tensor tensor(std::initializer_list<std::initializer_list<Scalar>> rows, const C
 
 Tensor Tensor::clone() const { return converted("clone", *this, dtype()); }
 
-Tensor Tensor::to(Device device) const {
-  if (device == this->device()) return *this;
-  if (this->device() == Device()) return upload("to", host_bytes(contiguous(*this)), dtype(), shape(), device);
-  const Tensor staged = new_tensor("to", shape(), dtype(), Device());
-  copy_to(host_bytes(staged), dtype());
-  return staged.to(device);
-}
-
 void Tensor::copy_to(std::span<std::byte> destination, DType dtype) const {
   if (destination.size() != static_cast<std::size_t>(size()) * size_of(dtype)) {
     fail(ErrorKind::shape, "copy_to: the tensor has {} elements, and the destination room for {}", size(),
@@ -79,7 +70,7 @@ void Tensor::copy_to(std::span<std::byte> destination, DType dtype) const {
   if (!backend.supports(dtype)) return to(Device()).copy_to(destination, dtype);
   const Tensor staged = dtype == this->dtype() && is_contiguous() ? *this : converted("copy_to", *this, dtype);
   if (destination.empty()) return backend.synchronize();
-  backend.download(address_of(staged), destination);
+  backend.download(staged, destination);
 }
 
 std::size_t Tensor::host_size(DType dtype) const {

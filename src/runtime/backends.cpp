@@ -1,11 +1,14 @@
 #include "runtime/backends.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <mutex>
 
 #include "backend/cpu/cpu.hpp"
+#include "core/fork_safe_mutex.hpp"
 #include "core/format.hpp"
 #include "core/immortal.hpp"
 #include "core/log.hpp"
@@ -53,15 +56,33 @@ struct OpenBackends {
   std::mutex mutex;
   std::array<std::atomic<Backend*>, most_devices> by_index{};
   std::optional<ProcessWatch> opener;  ///< Set before the first GPU is entered above.
+  bool half_open = false;              ///< Whether this process was forked while a thread held the mutex.
 };
 
-OpenBackends& open_backends(DeviceKind kind) {
-  return immortal<std::array<OpenBackends, all_kinds.size()>>()[static_cast<std::size_t>(kind)];
+constinit std::array<OpenBackends, all_kinds.size()> all_open_backends;
+
+OpenBackends& open_backends(DeviceKind kind) { return all_open_backends[static_cast<std::size_t>(kind)]; }
+
+// A driver may itself fork as it starts, so fork cannot wait for a GPU to open. It does wait for the CPU.
+const int registered = ::pthread_atfork(nullptr, nullptr, [] {
+  for (OpenBackends& opened : all_open_backends) {
+    opened.half_open = !std::unique_lock(opened.mutex, std::try_to_lock).owns_lock();
+  }
+});
+
+std::unique_lock<std::mutex> lock_for_opening(DeviceKind kind) {
+  if (open_backends(kind).half_open) {
+    fail(ErrorKind::device,
+         "{} cannot be used after fork: the parent was opening it; use the cpu, or exec a new program", kind);
+  }
+  return std::unique_lock(open_backends(kind).mutex);
 }
 
 Backend& open(Device device) {
   OpenBackends& opened = open_backends(device.kind());
-  const std::scoped_lock lock(opened.mutex);
+  std::unique_lock<ForkSafeMutex> no_fork;
+  if (device.kind() == DeviceKind::cpu) no_fork = std::unique_lock(immortal<ForkSafeMutex>());
+  const std::unique_lock lock = lock_for_opening(device.kind());
   try {
     const Provider provider = provider_of(device.kind());
     const int count = std::min(provider.count(), most_devices);
@@ -94,6 +115,7 @@ Backend& backend_of(Device device) {
 BackendInfo backend_info(DeviceKind kind) {
   try {
     const Provider provider = provider_of(kind);
+    const auto lock = kind != DeviceKind::cpu ? lock_for_opening(kind) : std::unique_lock<std::mutex>();
     BackendInfo info{.kind = kind};
     for (int index = 0, count = provider.count(); index < count; ++index)
       info.devices.push_back(provider.describe(index));
@@ -128,8 +150,18 @@ bool supports(Device device, DType dtype) { return backend_of(device).supports(d
 
 MemoryStats memory_stats(Device device) { return backend_of(device).allocator().stats(); }
 void reset_peak_memory(Device device) { backend_of(device).allocator().reset_peak(); }
-void empty_memory_cache(Device device) { backend_of(device).allocator().empty_cache(); }
 void set_memory_cache_limit(std::size_t bytes, Device device) { backend_of(device).allocator().set_cache_limit(bytes); }
+
+void empty_memory_cache(Device device) {
+  Backend& backend = backend_of(device);
+  backend.allocator().empty_cache();
+  if (backend.sharing() != nullptr) backend.sharing()->pinned_allocator().empty_cache();
+}
+
+MemoryStats pinned_memory_stats(Device device) {
+  Sharing* sharing = backend_of(device).sharing();
+  return sharing != nullptr ? sharing->pinned_allocator().stats() : MemoryStats{};
+}
 
 std::vector<diagnostics::KernelInfo> diagnostics::kernels(Device device) { return backend_of(device).kernels(); }
 

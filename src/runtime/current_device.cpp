@@ -1,5 +1,6 @@
 // Choosing a device: by name, automatically, and for a scope.
 
+#include <atomic>
 #include <charconv>
 #include <utility>
 
@@ -12,6 +13,26 @@ namespace numcore {
 namespace {
 
 thread_local std::optional<Device> scoped_device;
+
+/// A choice that is made once. A static's guard would do, but a child that is forked meanwhile would wait on it
+/// forever.
+class Remembered {
+ public:
+  Device get(Device (*choose)()) {
+    int code = code_.load(std::memory_order_acquire);
+    if (code < 0) {
+      const Device chosen = choose();
+      if (chosen.index() >= most_indices) return chosen;
+      const int fresh = static_cast<int>(chosen.kind()) * most_indices + chosen.index();
+      if (code_.compare_exchange_strong(code, fresh)) code = fresh;
+    }
+    return Device(static_cast<DeviceKind>(code / most_indices), code % most_indices);
+  }
+
+ private:
+  static constexpr int most_indices = 1 << 16;
+  std::atomic<int> code_ = -1;
+};
 
 /// The first device of a kind is its best.
 Device best_device() {
@@ -33,8 +54,8 @@ Device best_device() {
 
 Device parse_device(std::string_view name) {
   if (name == "auto") {
-    static const Device best = best_device();
-    return best;
+    static constinit Remembered best;
+    return best.get(best_device);
   }
   const std::size_t colon = name.find(':');
   for (const DeviceKind kind : {DeviceKind::cpu, DeviceKind::cuda, DeviceKind::vulkan}) {
@@ -62,8 +83,8 @@ Device::Device(std::string_view name) : Device(parse_device(name)) {}
 
 Device current_device() {
   if (scoped_device) return *scoped_device;
-  static const Device fallback = default_device();
-  return fallback;
+  static constinit Remembered fallback;
+  return fallback.get(default_device);
 }
 
 DeviceScope::DeviceScope(Device device)

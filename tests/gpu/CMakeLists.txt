@@ -17,6 +17,15 @@ function(numcore_add_gpu_test_program target)
   target_compile_options(${target} PRIVATE -O0)
 endfunction()
 
+# Makes one program of all the files that match `pattern`, and isolated tests of it with the properties in ARGN.
+function(numcore_add_isolated_suite prefix target pattern)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${pattern}")
+  numcore_add_gpu_test_program(${target} ${sources})
+  foreach(source IN LISTS sources)
+    numcore_add_isolated_tests(${prefix} ${target} ${source} ${ARGN})
+  endforeach()
+endfunction()
+
 add_test(NAME configure COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DNVCC=${NUMCORE_NVCC}"
          "-DHAS_CUDA=${NUMCORE_WITH_CUDA}" "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/configure"
          -P "${CMAKE_CURRENT_SOURCE_DIR}/configure.cmake")
@@ -28,18 +37,16 @@ if(NUMCORE_WITH_CUDA)
   set_target_properties(numcore_fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 CXX_VISIBILITY_PRESET default
                         LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/fake")
 
-  numcore_add_gpu_test_program(numcore_cuda_tests cuda_test.cpp)
+  numcore_add_isolated_suite(cuda numcore_cuda_tests "cuda*_test.cpp")
   target_link_libraries(numcore_cuda_tests PRIVATE numcore_fake_cuda)
   cmake_path(REPLACE_FILENAME NUMCORE_NVCC ptxas OUTPUT_VARIABLE ptxas)
   target_compile_definitions(numcore_cuda_tests PRIVATE NUMCORE_PTXAS="${ptxas}")
-  numcore_add_isolated_tests(cuda numcore_cuda_tests cuda_test.cpp)
 endif()
 
 if(NUMCORE_WITH_VULKAN)
   set(skip SKIP_REGULAR_EXPRESSION "vulkan:0 is not available" LABELS vulkan)
-  numcore_add_gpu_test_program(numcore_vulkan_tests vulkan_test.cpp)
+  numcore_add_isolated_suite(vulkan numcore_vulkan_tests "vulkan*_test.cpp" ENVIRONMENT NUMCORE_DEVICE=vulkan ${skip})
   target_include_directories(numcore_vulkan_tests SYSTEM PRIVATE "${NUMCORE_VULKAN_INCLUDE_DIR}")
-  numcore_add_isolated_tests(vulkan numcore_vulkan_tests vulkan_test.cpp ENVIRONMENT NUMCORE_DEVICE=vulkan ${skip})
 
   # The layers write what they find to standard output, and the loader says there whether it found them.
   add_test(NAME api.vulkan.validated COMMAND numcore_tests)

@@ -1,8 +1,13 @@
 #include "fake_cuda.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
+#include <mutex>
+#include <optional>
 
 namespace numcore::test {
 
@@ -13,36 +18,168 @@ FakeCuda& fake_cuda() {
 
 }  // namespace numcore::test
 
+struct CUctx_st {};
+
 namespace {
 
 using numcore::test::fake_cuda;
+using numcore::test::FakeWork;
+using Clock = FakeWork::Clock;
+
+struct Stream {
+  CUcontext context;
+  int number;
+  Clock clock;
+};
+
+struct Event {
+  CUcontext context;
+  bool timed;
+  Clock clock;
+  std::size_t time = 0;  ///< A millisecond passes with each launch or copy.
+};
+
+struct Allocation {
+  CUcontext context;
+  std::size_t size;
+  CUmemorytype type;
+};
+
+struct Driver {
+  std::mutex mutex;
+  std::array<CUctx_st, 4> contexts;
+  std::uintptr_t handles = 16;
+  std::map<CUstream, Stream> streams;
+  std::map<CUcontext, Stream> legacy_streams;
+  std::map<CUevent, Event> events;
+  std::map<CUdeviceptr, Allocation> allocations;
+  std::map<std::size_t, std::function<void()>> pending;  ///< By place in the list of work.
+};
+
+Driver& driver() {
+  static auto* const state = new Driver();
+  return *state;
+}
 
 thread_local CUcontext current_context = nullptr;
 
-std::map<CUdeviceptr, std::size_t>& blocks() {
-  static auto* const sizes = new std::map<CUdeviceptr, std::size_t>();
-  return *sizes;
-}
-
 template <class Handle>
-Handle some_handle() {
-  return std::bit_cast<Handle>(&fake_cuda());
+Handle new_handle() {
+  return std::bit_cast<Handle>(++driver().handles);
 }
 
-/// Does the function's work, unless it is set to fail.
+int ordinal_of(CUcontext context) { return static_cast<int>(context - driver().contexts.data()); }
+
+/// Thrown by a function that is called wrongly.
+struct Misuse {
+  CUresult result;
+};
+
+void require(bool condition, CUresult otherwise = CUDA_ERROR_INVALID_HANDLE) {
+  if (!condition) throw Misuse{otherwise};
+}
+
+/// Does the function's work, which may return a result, unless it is set to fail.
 template <class Work>
 CUresult call(const char* function, Work work) {
-  ++fake_cuda().calls;
-  const auto failure = fake_cuda().failures.find(function);
-  if (failure != fake_cuda().failures.end()) return failure->second;
-  work();
-  return CUDA_SUCCESS;
+  const std::scoped_lock lock(driver().mutex);
+  auto& fake = fake_cuda();
+  const int number = fake.calls++;
+  if (number == fake.failing_call) fake.failed_function = function;
+  if (number == fake.failing_call || (fake.failure_is_sticky && !fake.failed_function.empty())) return fake.failure;
+  if (const auto failure = fake.failures.find(function); failure != fake.failures.end()) return failure->second;
+  try {
+    if constexpr (std::is_void_v<decltype(work())>) {
+      work();
+      return CUDA_SUCCESS;
+    } else {
+      return work();
+    }
+  } catch (const Misuse& misuse) {
+    fake.misuses.emplace_back(function);
+    return misuse.result;
+  }
 }
 
 /// The same for a function that the real driver refuses without a current context.
 template <class Work>
 CUresult call_in_context(const char* function, Work work) {
-  return current_context == some_handle<CUcontext>() ? call(function, work) : CUDA_ERROR_INVALID_CONTEXT;
+  return call(function, [&] {
+    require(std::ranges::any_of(driver().contexts, [](CUctx_st& one) { return &one == current_context; }),
+            CUDA_ERROR_INVALID_CONTEXT);
+    return work();
+  });
+}
+
+Stream& stream_of(CUstream handle) {
+  if (handle == nullptr || handle == CU_STREAM_LEGACY) {
+    const Stream fresh{current_context, ordinal_of(current_context), {}};
+    return driver().legacy_streams.try_emplace(current_context, fresh).first->second;
+  }
+  require(driver().streams.contains(handle));
+  return driver().streams.at(handle);
+}
+
+Event& event_of(CUevent handle) {
+  require(driver().events.contains(handle));
+  return driver().events.at(handle);
+}
+
+const std::pair<const CUdeviceptr, Allocation>* allocation_at(CUdeviceptr address) {
+  const auto next = driver().allocations.upper_bound(address);
+  if (next == driver().allocations.begin()) return nullptr;
+  const auto& entry = *std::prev(next);
+  return address < entry.first + entry.second.size ? &entry : nullptr;
+}
+
+bool is_pinned(const void* pointer) { return allocation_at(std::bit_cast<CUdeviceptr>(pointer)) != nullptr; }
+
+void enqueue(const char* function, CUstream handle, std::function<void()> action) {
+  Stream& stream = stream_of(handle);
+  require(stream.context == current_context);
+  ++stream.clock[stream.number];
+  driver().pending.emplace(fake_cuda().work.size(), std::move(action));
+  fake_cuda().work.push_back({function, handle, stream.number, stream.clock});
+}
+
+void run_up_to(const Clock& clock) {
+  for (auto entry = driver().pending.begin(); entry != driver().pending.end();) {
+    FakeWork& work = fake_cuda().work[entry->first];
+    work.done = work.is_within(clock);
+    if (work.done) entry->second();
+    entry = work.done ? driver().pending.erase(entry) : std::next(entry);
+  }
+}
+
+bool is_done(const Clock& clock) {
+  return std::ranges::none_of(driver().pending,
+                              [&](const auto& one) { return fake_cuda().work[one.first].is_within(clock); });
+}
+
+/// A copy that does nothing, and counts as a misuse, if the driver's memory at either end has been freed by then.
+void enqueue_copy(const char* function, CUstream stream, CUdeviceptr target, CUdeviceptr source, std::size_t size) {
+  const bool both_known = allocation_at(target) != nullptr;
+  enqueue(function, stream, [=] {
+    if (allocation_at(source) == nullptr || (both_known && allocation_at(target) == nullptr)) {
+      fake_cuda().misuses.emplace_back("memory was freed under a copy");
+    } else {
+      std::memcpy(std::bit_cast<void*>(target), std::bit_cast<const void*>(source), size);
+    }
+  });
+}
+
+std::optional<CUdeviceptr> allocate(std::size_t size, CUmemorytype type, std::size_t& total) {
+  if (total + size > fake_cuda().memory) return std::nullopt;
+  const auto pointer = std::bit_cast<CUdeviceptr>(std::aligned_alloc(256, (size + 255) / 256 * 256));
+  driver().allocations[pointer] = {current_context, size, type};
+  total += size;
+  return pointer;
+}
+
+void release(CUdeviceptr pointer, std::size_t& total) {
+  require(driver().allocations.contains(pointer), CUDA_ERROR_INVALID_VALUE);
+  total -= driver().allocations.extract(pointer).mapped().size;
+  std::free(std::bit_cast<void*>(pointer));
 }
 
 }  // namespace
@@ -83,8 +220,20 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 CUresult cuDeviceTotalMem_v2(std::size_t* bytes, CUdevice /*device*/) {
   return call(__func__, [&] { *bytes = fake_cuda().memory; });
 }
-CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice /*device*/) {
-  return call(__func__, [&] { *context = some_handle<CUcontext>(); });
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  return call(__func__, [&] {
+    *context = &driver().contexts.at(static_cast<std::size_t>(device));
+    ++fake_cuda().context_shares;
+  });
+}
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice /*device*/) {
+  return call(__func__, [] { --fake_cuda().context_shares; });
+}
+CUresult cuDeviceCanAccessPeer(int* possible, CUdevice /*device*/, CUdevice /*peer*/) {
+  return call(__func__, [&] { *possible = 1; });
+}
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned int /*flags*/) {
+  return call_in_context(__func__, [&] { require(peer != current_context); });
 }
 CUresult cuCtxGetCurrent(CUcontext* context) {
   return call(__func__, [&] { *context = current_context; });
@@ -92,43 +241,135 @@ CUresult cuCtxGetCurrent(CUcontext* context) {
 CUresult cuCtxSetCurrent(CUcontext context) {
   return call(__func__, [&] { current_context = context; });
 }
+
 CUresult cuStreamCreate(CUstream* stream, unsigned int /*flags*/) {
-  return call_in_context(__func__, [&] { *stream = some_handle<CUstream>(); });
+  return call_in_context(__func__, [&] {
+    *stream = new_handle<CUstream>();
+    driver().streams[*stream] = {current_context, static_cast<int>(driver().handles), {}};
+    ++fake_cuda().streams;
+  });
 }
-CUresult cuStreamSynchronize(CUstream /*stream*/) {
-  return call_in_context(__func__, [] {});
+CUresult cuStreamDestroy_v2(CUstream stream) {
+  return call(__func__, [&] {
+    require(driver().streams.erase(stream) == 1);
+    --fake_cuda().streams;
+  });
+}
+CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
+  return call_in_context(__func__, [&] { *context = stream_of(stream).context; });
+}
+CUresult cuStreamSynchronize(CUstream stream) {
+  return call_in_context(__func__, [&] { run_up_to(stream_of(stream).clock); });
+}
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned int /*flags*/) {
+  return call_in_context(__func__, [&] {
+    Clock& clock = stream_of(stream).clock;
+    for (const auto& [number, count] : event_of(event).clock) clock[number] = std::max(clock[number], count);
+  });
+}
+
+CUresult cuEventCreate(CUevent* event, unsigned int flags) {
+  return call_in_context(__func__, [&] {
+    *event = new_handle<CUevent>();
+    driver().events[*event] = {current_context, (flags & CU_EVENT_DISABLE_TIMING) == 0, {}};
+    ++fake_cuda().events;
+  });
+}
+CUresult cuEventDestroy_v2(CUevent event) {
+  return call(__func__, [&] {
+    require(driver().events.erase(event) == 1);
+    --fake_cuda().events;
+  });
+}
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+  return call_in_context(__func__, [&] {
+    require(event_of(event).context == stream_of(stream).context);
+    event_of(event).clock = stream_of(stream).clock;
+    event_of(event).time = fake_cuda().work.size();
+  });
+}
+CUresult cuEventQuery(CUevent event) {
+  return call(__func__, [&] { return is_done(event_of(event).clock) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY; });
+}
+CUresult cuEventSynchronize(CUevent event) {
+  return call(__func__, [&] { run_up_to(event_of(event).clock); });
+}
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+  return call(__func__, [&] {
+    require(event_of(start).timed && event_of(end).timed);
+    require(is_done(event_of(end).clock), CUDA_ERROR_NOT_READY);
+    *milliseconds = static_cast<float>(event_of(end).time - event_of(start).time);
+  });
 }
 
 CUresult cuMemAlloc_v2(CUdeviceptr* pointer, std::size_t size) {
-  if (fake_cuda().allocated + size > fake_cuda().memory) return CUDA_ERROR_OUT_OF_MEMORY;
   return call_in_context(__func__, [&] {
-    *pointer = std::bit_cast<CUdeviceptr>(std::aligned_alloc(256, size));
-    blocks()[*pointer] = size;
-    fake_cuda().allocated += size;
+    *pointer = allocate(size, CU_MEMORYTYPE_DEVICE, fake_cuda().allocated).value_or(0);
+    return *pointer != 0 ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
   });
 }
 CUresult cuMemFree_v2(CUdeviceptr pointer) {
+  return call_in_context(__func__, [&] { release(pointer, fake_cuda().allocated); });
+}
+CUresult cuMemHostAlloc(void** pointer, std::size_t size, unsigned int /*flags*/) {
   return call_in_context(__func__, [&] {
-    fake_cuda().allocated -= blocks().extract(pointer).mapped();
-    std::free(std::bit_cast<void*>(pointer));
+    *pointer = std::bit_cast<void*>(allocate(size, CU_MEMORYTYPE_HOST, fake_cuda().pinned).value_or(0));
+    return *pointer != nullptr ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
   });
 }
-CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr target, const void* source, std::size_t size, CUstream /*stream*/) {
-  return call_in_context(__func__, [&] { std::memcpy(std::bit_cast<void*>(target), source, size); });
+CUresult cuMemFreeHost(void* pointer) {
+  return call_in_context(__func__, [&] { release(std::bit_cast<CUdeviceptr>(pointer), fake_cuda().pinned); });
 }
-CUresult cuMemcpyDtoHAsync_v2(void* target, CUdeviceptr source, std::size_t size, CUstream /*stream*/) {
-  return call_in_context(__func__, [&] { std::memcpy(target, std::bit_cast<const void*>(source), size); });
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr target, const void* source, std::size_t size, CUstream stream) {
+  return call_in_context(__func__, [&] {
+    if (is_pinned(source)) return enqueue_copy("upload", stream, target, std::bit_cast<CUdeviceptr>(source), size);
+    enqueue("upload", stream, [target, staged = std::string(static_cast<const char*>(source), size)] {
+      if (allocation_at(target) == nullptr) return fake_cuda().misuses.push_back("memory was freed under a copy");
+      std::ranges::copy(staged, std::bit_cast<char*>(target));
+    });
+  });
 }
-CUresult cuPointerGetAttributes(unsigned int /*count*/, CUpointer_attribute* /*attributes*/, void** /*answers*/,
-                                CUdeviceptr /*pointer*/) {
-  return call(__func__, [] {});
+CUresult cuMemcpyDtoHAsync_v2(void* target, CUdeviceptr source, std::size_t size, CUstream stream) {
+  return call_in_context(__func__, [&] {
+    enqueue_copy("download", stream, std::bit_cast<CUdeviceptr>(target), source, size);
+    if (!is_pinned(target)) run_up_to(stream_of(stream).clock);
+  });
+}
+CUresult cuMemcpyPeerAsync(CUdeviceptr target, CUcontext target_context, CUdeviceptr source, CUcontext source_context,
+                           std::size_t size, CUstream stream) {
+  return call_in_context(__func__, [&] {
+    for (const auto& [address, context] : {std::pair(target, target_context), std::pair(source, source_context)}) {
+      require(allocation_at(address) != nullptr && allocation_at(address)->second.context == context);
+    }
+    enqueue_copy("peer copy", stream, target, source, size);
+  });
+}
+CUresult cuPointerGetAttributes(unsigned int count, CUpointer_attribute* attributes, void** answers,
+                                CUdeviceptr pointer) {
+  return call(__func__, [&] {
+    const auto* found = allocation_at(pointer);
+    if (found == nullptr) return;
+    const auto& [start, allocation] = *found;
+    for (unsigned int i = 0; i < count; ++i) {
+      switch (attributes[i]) {
+        case CU_POINTER_ATTRIBUTE_MEMORY_TYPE: *static_cast<unsigned int*>(answers[i]) = allocation.type; break;
+        case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+          *static_cast<int*>(answers[i]) = ordinal_of(allocation.context);
+          break;
+        case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: *static_cast<CUdeviceptr*>(answers[i]) = start; break;
+        case CU_POINTER_ATTRIBUTE_RANGE_SIZE: *static_cast<std::size_t*>(answers[i]) = allocation.size; break;
+        default: require(false, CUDA_ERROR_INVALID_VALUE);
+      }
+    }
+  });
 }
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned int /*count*/, CUjit_option* /*options*/,
                             void** /*values*/) {
   return call_in_context(__func__, [&] {
     fake_cuda().images.push_back(std::string(static_cast<const char*>(image)).substr(0, 1000));
-    *module = some_handle<CUmodule>();
+    *module = new_handle<CUmodule>();
   });
 }
 CUresult cuModuleUnload(CUmodule /*module*/) {
@@ -138,13 +379,16 @@ CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfuncti
   return call_in_context(__func__, [&] { *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0; });
 }
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const char* /*name*/) {
-  return call_in_context(__func__, [&] { *function = some_handle<CUfunction>(); });
+  return call_in_context(__func__, [&] { *function = new_handle<CUfunction>(); });
 }
 CUresult cuFuncSetAttribute(CUfunction /*function*/, CUfunction_attribute /*attribute*/, int /*value*/) {
   return call_in_context(__func__, [] {});
 }
 CUresult cuLaunchKernel(CUfunction /*function*/, unsigned int /*x*/, unsigned int /*y*/, unsigned int /*z*/,
                         unsigned int /*threads_x*/, unsigned int /*threads_y*/, unsigned int /*threads_z*/,
-                        unsigned int /*shared_bytes*/, CUstream /*stream*/, void** /*parameters*/, void** /*extra*/) {
-  return call_in_context(__func__, [] { ++fake_cuda().launches; });
+                        unsigned int /*shared_bytes*/, CUstream stream, void** /*parameters*/, void** /*extra*/) {
+  return call_in_context(__func__, [&] {
+    enqueue("launch", stream, [] {});
+    ++fake_cuda().launches;
+  });
 }

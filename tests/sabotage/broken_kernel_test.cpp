@@ -44,9 +44,16 @@ class SabotagedBackend final : public Backend {
   void run(const Scan& scan) override { real_->run(scan); }
   void run(const Matmul& matmul) override { real_->run(matmul); }
   void run(const Random& random) override { real_->run(random); }
-  void upload(std::span<const std::byte> source, Address destination) override { real_->upload(source, destination); }
-  void download(Address source, std::span<std::byte> destination) override { real_->download(source, destination); }
+  void run(const Fused& fused) override { real_->run(fused); }
+  void upload(std::span<const std::byte> source, const Tensor& destination) override {
+    real_->upload(source, destination);
+  }
+  void download(const Tensor& source, std::span<std::byte> destination) override {
+    real_->download(source, destination);
+  }
   void synchronize() override { real_->synchronize(); }
+  std::shared_ptr<StreamState> default_stream() override { return real_->default_stream(); }
+  std::shared_ptr<StreamState> new_stream() override { return real_->new_stream(); }
   Allocator& allocator() noexcept override { return real_->allocator(); }
   [[nodiscard]] bool supports(DType dtype) const noexcept override { return fault != Fault::lacks_f64 || dtype != f64; }
 

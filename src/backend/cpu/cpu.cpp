@@ -7,6 +7,7 @@
 #include "backend/cpu/loops.hpp"
 #include "backend/cpu/machine.hpp"
 #include "backend/cpu/memory.hpp"
+#include "backend/cpu/stream.hpp"
 
 namespace numcore::cpu {
 namespace {
@@ -21,16 +22,20 @@ class CpuBackend final : public Backend {
   void run(const Scan& scan) override { execute(scan); }
   void run(const Matmul& matmul) override { execute(matmul); }
   void run(const Random& random) override { execute(random); }
+  void run(const Fused& fused) override { execute(fused); }
 
-  void upload(std::span<const std::byte> source, Address destination) override {
-    std::copy(source.begin(), source.end(), pointer_to(destination));
+  void upload(std::span<const std::byte> source, const Tensor& destination) override {
+    std::copy(source.begin(), source.end(), pointer_to(address_of(destination)));
   }
 
-  void download(Address source, std::span<std::byte> destination) override {
-    std::copy_n(pointer_to(source), destination.size(), destination.begin());
+  void download(const Tensor& source, std::span<std::byte> destination) override {
+    std::copy_n(pointer_to(address_of(source)), destination.size(), destination.begin());
   }
 
   void synchronize() override {}
+
+  [[nodiscard]] std::shared_ptr<StreamState> default_stream() override { return default_stream_; }
+  [[nodiscard]] std::shared_ptr<StreamState> new_stream() override { return std::make_shared<CpuStream>(); }
 
   [[nodiscard]] Allocator& allocator() noexcept override { return allocator_; }
   [[nodiscard]] bool supports(DType) const noexcept override { return true; }
@@ -43,6 +48,7 @@ class CpuBackend final : public Backend {
   }
 
  private:
+  std::shared_ptr<StreamState> default_stream_ = std::make_shared<CpuStream>();
   HostMemory memory_;
   Allocator allocator_{Device(), memory_, physical_memory_bytes() / 8};
 };
@@ -61,6 +67,7 @@ std::unique_ptr<Backend> open() {
   // A bad setting is an error now, not in the middle of some later operation.
   static_cast<void>(thread_count());
   static_cast<void>(loops());
+  Scratch::prepare();
   return std::make_unique<CpuBackend>();
 }
 

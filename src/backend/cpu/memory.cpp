@@ -57,9 +57,13 @@ void HostMemory::release(Block block) noexcept {
 
 std::size_t HostMemory::capacity() const { return physical_memory_bytes(); }
 
+void Scratch::prepare() { static_cast<void>(immortal<ScratchPool>()); }
+
 Scratch::Scratch(std::int64_t bytes) {
+  if (bytes <= small_.bytes) return;
+  Usage none;
   // Few distinct sizes make a cached block likely.
-  if (bytes > small_.bytes) block_ = immortal<ScratchPool>().allocator.allocate(std::bit_ceil(std::size_t(bytes)));
+  block_ = immortal<ScratchPool>().allocator.allocate(std::bit_ceil(std::size_t(bytes)), none);
 }
 
 Scratch::~Scratch() {

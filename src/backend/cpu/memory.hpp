@@ -38,6 +38,9 @@ class Buffer {
 /// Working space of any size, with no defined values. Tensors' statistics do not count it.
 class Scratch {
  public:
+  /// Sets up the cache, which a child that is forked in the middle of a first use would wait for in vain.
+  static void prepare();
+
   explicit Scratch(std::int64_t bytes);
   ~Scratch();
   Scratch(const Scratch&) = delete;

@@ -22,10 +22,24 @@ namespace numcore::cuda {
   X(cuDeviceGetAttribute)         \
   X(cuDeviceTotalMem_v2)          \
   X(cuDevicePrimaryCtxRetain)     \
+  X(cuDevicePrimaryCtxRelease_v2) \
+  X(cuDeviceCanAccessPeer)        \
+  X(cuCtxEnablePeerAccess)        \
   X(cuCtxGetCurrent)              \
   X(cuCtxSetCurrent)              \
   X(cuStreamCreate)               \
   X(cuStreamSynchronize)          \
+  X(cuStreamDestroy_v2)           \
+  X(cuStreamGetCtx)               \
+  X(cuStreamWaitEvent)            \
+  X(cuEventCreate)                \
+  X(cuEventDestroy_v2)            \
+  X(cuEventRecord)                \
+  X(cuEventQuery)                 \
+  X(cuEventSynchronize)           \
+  X(cuMemHostAlloc)               \
+  X(cuMemFreeHost)                \
+  X(cuMemcpyPeerAsync)            \
   X(cuMemAlloc_v2)                \
   X(cuMemFree_v2)                 \
   X(cuMemcpyHtoDAsync_v2)         \
@@ -45,6 +59,8 @@ struct Api {
 #define NUMCORE_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
   NUMCORE_CUDA_FUNCTIONS(NUMCORE_DECLARE)
 #undef NUMCORE_DECLARE
+  /// The first cuEventElapsedTime, which every driver has and CUDA 13 no longer declares.
+  CUresult (*event_elapsed_time)(float* milliseconds, CUevent start, CUevent end) = nullptr;
   /// The newest CUDA that the driver supports, as 1000 * major + 10 * minor.
   int version = 0;
   ProcessWatch process;

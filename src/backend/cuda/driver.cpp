@@ -13,9 +13,26 @@ struct CudaProgram final : gpu::Program {
   unsigned int shared_bytes = 0;
 };
 
+/// Whether an error of loading a module is about its code, and not about the device.
+bool is_refusal(CUresult result) {
+  switch (result) {
+    case CUDA_ERROR_INVALID_IMAGE:
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+    case CUDA_ERROR_INVALID_PTX:
+    case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+    case CUDA_ERROR_JIT_COMPILATION_DISABLED:
+    case CUDA_ERROR_INVALID_SOURCE:
+    case CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND:
+    case CUDA_ERROR_SHARED_OBJECT_INIT_FAILED:
+    case CUDA_ERROR_NOT_FOUND: return true;
+    default: return false;
+  }
+}
+
 }  // namespace
 
-Gpu::Gpu(int index) {
+Gpu::Gpu(int index) : device(DeviceKind::cuda, index) {
   api().check(api().cuDeviceGet(&handle, index), "cuDeviceGet");
   api().check(api().cuDeviceTotalMem_v2(&memory, handle), "cuDeviceTotalMem");
   architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
@@ -34,11 +51,14 @@ std::string Gpu::name() const {
   return text.data();
 }
 
-CudaDriver::CudaDriver(const Gpu& gpu) : api_(api()), gpu_(gpu), images_(gpu.architecture, api_.version) {
+CudaDriver::CudaDriver(const Gpu& gpu)
+    : api_(api()),
+      gpu_(gpu),
+      images_(gpu.architecture, api_.version),
+      context_(gpu.handle),
+      streams_(gpu.device, context_),
+      sharing_(gpu.device, gpu.handle, context_, streams_) {
   capabilities_.cuda_architecture = images_.architecture();
-  api_.check(api_.cuDevicePrimaryCtxRetain(&context_, gpu.handle), "cuDevicePrimaryCtxRetain");
-  const CurrentContext current(context_);
-  api_.check(api_.cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "cuStreamCreate");
 }
 
 CUmodule CudaDriver::load_module(const std::string& image, std::string_view name) const {
@@ -49,7 +69,7 @@ CUmodule CudaDriver::load_module(const std::string& image, std::string_view name
   CUmodule module = nullptr;
   const CUresult result =
       api_.cuModuleLoadDataEx(&module, image.c_str(), options.size(), options.data(), values.data());
-  if (result >= CUDA_ERROR_INVALID_IMAGE && result < CUDA_ERROR_INVALID_HANDLE) {
+  if (is_refusal(result)) {
     fail(ErrorKind::compile, "cuda: the driver refuses the kernel '{}': {} {}", name, api_.describe(result),
          messages.data());
   }
@@ -58,13 +78,10 @@ CUmodule CudaDriver::load_module(const std::string& image, std::string_view name
 }
 
 void CudaDriver::unload_module(CUmodule module) noexcept {
-  try {
-    const CurrentContext current(context_);
-    api_.cuStreamSynchronize(stream_);
-    api_.cuModuleUnload(module);
-  } catch (const Error&) {
-    // After fork, during exit or on a lost device, the module goes with the process.
-  }
+  clean_up_in(context_, [&](const Api& cuda) {
+    synchronize();
+    cuda.cuModuleUnload(module);
+  });
 }
 
 std::optional<Address> CudaDriver::acquire(std::size_t size) {
@@ -77,25 +94,27 @@ std::optional<Address> CudaDriver::acquire(std::size_t size) {
 }
 
 void CudaDriver::release(Block block) noexcept {
-  try {
-    const CurrentContext current(context_);
-    api_.cuStreamSynchronize(stream_);
-    api_.cuMemFree_v2(bits(block.address));
-  } catch (const Error&) {
-    // After fork, during exit or on a lost device, the memory goes with the process.
-  }
+  clean_up_in(context_, [&](const Api& cuda) {
+    synchronize();
+    cuda.cuMemFree_v2(bits(block.address));
+  });
 }
 
 std::unique_ptr<gpu::Program> CudaDriver::load(const gpu::ProgramRequest& request) {
-  CUmodule module = load_module(images_.image_for(request), request.key);
-  const CurrentContext current(context_);
   auto program = std::make_unique<CudaProgram>();
-  api_.check(api_.cuModuleGetFunction(&program->function, module, "kernel_main"), "cuModuleGetFunction");
   program->shared_bytes = static_cast<unsigned int>(request.dynamic_shared_bytes);
-  if (program->shared_bytes > 0) {
-    api_.check(api_.cuFuncSetAttribute(program->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                       static_cast<int>(program->shared_bytes)),
-               "cuFuncSetAttribute");
+  CUmodule module = load_module(images_.image_for(request), request.key);
+  try {
+    const CurrentContext current(context_);
+    api_.check(api_.cuModuleGetFunction(&program->function, module, "kernel_main"), "cuModuleGetFunction");
+    if (program->shared_bytes > 0) {
+      api_.check(api_.cuFuncSetAttribute(program->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                         static_cast<int>(program->shared_bytes)),
+                 "cuFuncSetAttribute");
+    }
+  } catch (const Error&) {
+    unload_module(module);
+    throw;
   }
   return program;
 }
@@ -105,32 +124,27 @@ void CudaDriver::launch(const gpu::Program& program, const gpu::Dispatch& dispat
   const CurrentContext current(context_);
   void* parameters = const_cast<std::byte*>(dispatch.parameters);  // The driver only reads them.
   api_.check(api_.cuLaunchKernel(loaded.function, dispatch.groups, 1, 1, dispatch.threads, 1, 1, loaded.shared_bytes,
-                                 stream_, &parameters, nullptr),
+                                 stream(), &parameters, nullptr),
              "cuLaunchKernel");
 }
 
 void CudaDriver::upload(std::span<const std::byte> source, Address destination) {
   const CurrentContext current(context_);
-  api_.check(api_.cuMemcpyHtoDAsync_v2(bits(destination), source.data(), source.size(), stream_), "cuMemcpyHtoDAsync");
+  api_.check(api_.cuMemcpyHtoDAsync_v2(bits(destination), source.data(), source.size(), stream()), "cuMemcpyHtoDAsync");
   // Ordinary memory has been staged by now. Memory that CUDA knows, because it is pinned, is read later.
   unsigned int memory_type = 0;
   CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
   void* answer = &memory_type;
   const CUresult result =
       api_.cuPointerGetAttributes(1, &attribute, &answer, std::bit_cast<CUdeviceptr>(source.data()));
-  if (result != CUDA_SUCCESS || memory_type != 0) synchronize();
+  if (result != CUDA_SUCCESS || memory_type != 0) streams_.current().synchronize();
 }
 
 void CudaDriver::download(Address source, std::span<std::byte> destination) {
   const CurrentContext current(context_);
-  api_.check(api_.cuMemcpyDtoHAsync_v2(destination.data(), bits(source), destination.size(), stream_),
+  api_.check(api_.cuMemcpyDtoHAsync_v2(destination.data(), bits(source), destination.size(), stream()),
              "cuMemcpyDtoHAsync");
-  synchronize();
-}
-
-void CudaDriver::synchronize() {
-  const CurrentContext current(context_);
-  api_.check(api_.cuStreamSynchronize(stream_), "cuStreamSynchronize");
+  streams_.current().synchronize();
 }
 
 }  // namespace numcore::cuda

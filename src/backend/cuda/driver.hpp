@@ -1,8 +1,9 @@
 // gpu::Driver on the CUDA Driver API.
 #pragma once
 
-#include "backend/cuda/api.hpp"
+#include "backend/cuda/context.hpp"
 #include "backend/cuda/images.hpp"
+#include "backend/cuda/sharing.hpp"
 
 namespace numcore::cuda {
 
@@ -13,34 +14,13 @@ struct Gpu {
   [[nodiscard]] int attribute(CUdevice_attribute which) const;
   [[nodiscard]] std::string name() const;
 
+  Device device;
   CUdevice handle = 0;
   std::size_t memory = 0;
   int architecture = 0;
 };
 
-/// Makes a context current for one call. Another that the caller had chosen, as by cudaSetDevice, comes back after.
-class CurrentContext {
- public:
-  explicit CurrentContext(CUcontext context) : api_(api()) {
-    api_.check(api_.cuCtxGetCurrent(&callers_), "cuCtxGetCurrent");
-    if (callers_ == context) {
-      callers_ = nullptr;
-    } else {
-      api_.check(api_.cuCtxSetCurrent(context), "cuCtxSetCurrent");
-    }
-  }
-  ~CurrentContext() {
-    if (callers_ != nullptr) api_.cuCtxSetCurrent(callers_);
-  }
-  CurrentContext(const CurrentContext&) = delete;
-  CurrentContext& operator=(const CurrentContext&) = delete;
-
- private:
-  const Api& api_;
-  CUcontext callers_ = nullptr;
-};
-
-/// It works in the primary context, which it shares with the CUDA runtime, on a stream of its own.
+/// It works in the primary context, which it shares with the CUDA runtime, on streams of its own.
 class CudaDriver final : public gpu::Driver {
  public:
   explicit CudaDriver(const Gpu& gpu);
@@ -56,12 +36,17 @@ class CudaDriver final : public gpu::Driver {
   void launch(const gpu::Program& program, const gpu::Dispatch& dispatch) override;
   void upload(std::span<const std::byte> source, Address destination) override;
   void download(Address source, std::span<std::byte> destination) override;
-  void synchronize() override;
+  void synchronize() override { streams_.synchronize(); }
+
+  [[nodiscard]] std::shared_ptr<StreamState> default_stream() override { return streams_.default_stream(); }
+  [[nodiscard]] std::shared_ptr<StreamState> new_stream() override { return streams_.create(); }
+  [[nodiscard]] Tracker* tracker() noexcept override { return &streams_; }
+  [[nodiscard]] Sharing* sharing() noexcept override { return &sharing_; }
 
   [[nodiscard]] const Gpu& gpu() const noexcept { return gpu_; }
   [[nodiscard]] CUcontext context() const noexcept { return context_; }
   /// The stream that the calling thread's work goes to.
-  [[nodiscard]] CUstream stream() const noexcept { return stream_; }
+  [[nodiscard]] CUstream stream() const noexcept { return streams_.current().cuda_handle(); }
 
   /// Loads PTX or a cubin. If the driver refuses it, a `compile` error gives `name` and the driver's log.
   [[nodiscard]] CUmodule load_module(const std::string& image, std::string_view name) const;
@@ -73,8 +58,9 @@ class CudaDriver final : public gpu::Driver {
   Gpu gpu_;
   Images images_;
   gpu::Capabilities capabilities_;
-  CUcontext context_ = nullptr;
-  CUstream stream_ = nullptr;
+  PrimaryContext context_;
+  Streams streams_;
+  CudaSharing sharing_;
 };
 
 }  // namespace numcore::cuda

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "backend/sharing.hpp"
 #include "core/allocator.hpp"
 
 namespace numcore::gpu {
@@ -53,7 +54,7 @@ struct Dispatch {
   Footprint footprint;
 };
 
-/// One GPU with one in-order queue. Thread-safe. Failures are thrown as `Error`.
+/// One GPU. Work goes to the calling thread's stream. Thread-safe. Failures are thrown as `Error`.
 class Driver : public MemorySource {
  public:
   [[nodiscard]] virtual const Capabilities& capabilities() const noexcept = 0;
@@ -67,7 +68,14 @@ class Driver : public MemorySource {
   /// Has consumed `source` when it returns.
   virtual void upload(std::span<const std::byte> source, Address destination) = 0;
   virtual void download(Address source, std::span<std::byte> destination) = 0;
+  /// Waits for all streams.
   virtual void synchronize() = 0;
+
+  [[nodiscard]] virtual std::shared_ptr<StreamState> default_stream() = 0;
+  [[nodiscard]] virtual std::shared_ptr<StreamState> new_stream() = 0;
+  /// Null if all streams are one queue.
+  [[nodiscard]] virtual Tracker* tracker() noexcept { return nullptr; }
+  [[nodiscard]] virtual Sharing* sharing() noexcept { return nullptr; }
 };
 
 }  // namespace numcore::gpu

@@ -3,16 +3,20 @@
 #include <algorithm>
 #include <bit>
 
+#include "backend/gpu/gpu_backend.hpp"
 #include "backend/gpu/kernels.hpp"
+#include "numcore/error.hpp"
 
 namespace numcore::gpu {
 
 Tensor FaultRecords::record(Backend& backend) {
   const std::thread::id self = std::this_thread::get_id();
+  const Tracker* tracker = backend.allocator().tracker();
+  const StreamId stream = tracker != nullptr ? tracker->current_id() : StreamId{};
   std::unique_lock lock(mutex_);
   for (const Record& one : records_) {
     // An ended thread's id may have been given to this one.
-    if (one.thread == self && !one.thread_is_alive.expired()) return one.words;
+    if (one.thread == self && one.stream == stream && !one.thread_is_alive.expired()) return one.words;
   }
   lock.unlock();
 
@@ -20,25 +24,31 @@ Tensor FaultRecords::record(Backend& backend) {
   Tensor words = allocate(backend, "gather", {FAULT_WORDS}, u64);
   backend.run(Map{Function::identity, u64, {ElementBits{}}, words});
   lock.lock();
-  records_.push_back({self, alive, words});
+  records_.push_back({self, stream, alive, words});
   return words;
 }
 
-Tensor FaultRecords::take() {
+std::optional<FaultRecords::Record> FaultRecords::take() {
   const std::scoped_lock lock(mutex_);
   const auto found = std::ranges::find_if(records_, [](const Record& one) {
     return one.thread == std::this_thread::get_id() || one.thread_is_alive.expired();
   });
   if (found == records_.end()) return {};
-  Tensor words = found->words;
+  Record taken = std::move(*found);
   records_.erase(found);
-  return words;
+  return taken;
 }
 
-void FaultRecords::check(Driver& driver) {
-  for (Tensor record = take(); record.defined(); record = take()) {
+void FaultRecords::check(GpuBackend& backend) {
+  while (const std::optional<Record> record = take()) {
     std::array<std::uint64_t, FAULT_WORDS> words{};
-    driver.download(address_of(record), std::as_writable_bytes(std::span(words)));
+    try {
+      backend.read(record->words, std::as_writable_bytes(std::span(words)));
+    } catch (const Error&) {
+      const std::scoped_lock lock(mutex_);
+      records_.push_back(*record);  // It may hold an error, which the next check must find.
+      throw;
+    }
     if (words[FAULT_RAISED] == 0) continue;
     fail_index(std::bit_cast<const char*>(words[FAULT_OPERATION]), words[FAULT_INDEX], words[FAULT_IS_SIGNED] != 0,
                static_cast<std::int64_t>(words[FAULT_EXTENT]));

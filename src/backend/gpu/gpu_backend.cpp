@@ -27,9 +27,20 @@ Blocks blocks_of(std::span<const Tensor* const> tensors, std::pmr::memory_resour
 GpuBackend::GpuBackend(Device device, std::unique_ptr<Driver> driver, std::unique_ptr<Accelerator> accelerator)
     : driver_(std::move(driver)),
       accelerator_(std::move(accelerator)),
-      allocator_(device, *driver_, driver_->capacity() / 4),
+      allocator_(device, *driver_, driver_->capacity() / 4, driver_->tracker()),
       library_(*driver_),
       waits_after_each_(environment_integer("NUMCORE_SYNC", 0, 1) == 1) {}
+
+// Weak, so that a planner's definition takes its place.
+[[gnu::weak]] void GpuBackend::run(const Fused& /*fused*/) {
+  fail(ErrorKind::unsupported, "fused functions do not run on {}", allocator_.device());
+}
+
+Choice GpuBackend::choose(const Variant& variant, std::int64_t work) {
+  // In a forked child the library's locks may be held for good.
+  if (process_.is_forked()) process_.require_usable(std::string(to_string(allocator_.device().kind())).c_str());
+  return library_.choose(variant, work);
+}
 
 void GpuBackend::launch_block(const Choice& choice, std::int64_t groups, const std::byte* parameters, Tensors reads,
                               Tensors writes) {
@@ -47,22 +58,26 @@ void GpuBackend::submit(std::string_view kernel, std::string_view variant, std::
   note_launch(kernel, variant);
   std::array<Block, 16> room;
   std::pmr::monotonic_buffer_resource memory(room.data(), sizeof(room));
-  enqueue({blocks_of(reads, memory), blocks_of(writes, memory)});
+  in_order(reads, writes, [&] { enqueue({blocks_of(reads, memory), blocks_of(writes, memory)}); });
   if (waits_after_each_) synchronize();
 }
 
-void GpuBackend::upload(std::span<const std::byte> source, Address destination) {
-  driver_->upload(source, destination);
+void GpuBackend::upload(std::span<const std::byte> source, const Tensor& destination) {
+  in_order({}, std::array{&destination}, [&] { driver_->upload(source, address_of(destination)); });
 }
 
-void GpuBackend::download(Address source, std::span<std::byte> destination) {
-  driver_->download(source, destination);
-  faults_.check(*driver_);
+void GpuBackend::read(const Tensor& source, std::span<std::byte> destination) {
+  in_order(std::array{&source}, {}, [&] { driver_->download(address_of(source), destination); });
+}
+
+void GpuBackend::download(const Tensor& source, std::span<std::byte> destination) {
+  read(source, destination);
+  throw_late_errors();
 }
 
 void GpuBackend::synchronize() {
   driver_->synchronize();
-  faults_.check(*driver_);
+  throw_late_errors();
 }
 
 bool GpuBackend::supports(DType dtype) const noexcept { return part_type(dtype) != f64 || capabilities().has_f64; }

@@ -10,6 +10,7 @@
 #include "backend/gpu/faults.hpp"
 #include "backend/gpu/kernel_library.hpp"
 #include "core/function_ref.hpp"
+#include "core/process.hpp"
 
 namespace numcore::gpu {
 
@@ -24,10 +25,18 @@ class GpuBackend final : public Backend {
   void run(const Scan& scan) override;
   void run(const Matmul& matmul) override;
   void run(const Random& random) override;
+  void run(const Fused& fused) override;
 
-  void upload(std::span<const std::byte> source, Address destination) override;
-  void download(Address source, std::span<std::byte> destination) override;
+  void upload(std::span<const std::byte> source, const Tensor& destination) override;
+  void download(const Tensor& source, std::span<std::byte> destination) override;
   void synchronize() override;
+  void throw_late_errors() override { faults_.check(*this); }
+  /// `download`, with late errors left where they are.
+  void read(const Tensor& source, std::span<std::byte> destination);
+
+  [[nodiscard]] std::shared_ptr<StreamState> default_stream() override { return driver_->default_stream(); }
+  [[nodiscard]] std::shared_ptr<StreamState> new_stream() override { return driver_->new_stream(); }
+  [[nodiscard]] Sharing* sharing() noexcept override { return driver_->sharing(); }
 
   [[nodiscard]] Allocator& allocator() noexcept override { return allocator_; }
   [[nodiscard]] bool supports(DType dtype) const noexcept override;
@@ -36,7 +45,7 @@ class GpuBackend final : public Backend {
   [[nodiscard]] Driver& driver() noexcept { return *driver_; }
   [[nodiscard]] KernelLibrary& library() noexcept { return library_; }
   [[nodiscard]] const Capabilities& capabilities() const noexcept { return driver_->capabilities(); }
-  [[nodiscard]] Choice choose(const Variant& variant, std::int64_t work) { return library_.choose(variant, work); }
+  [[nodiscard]] Choice choose(const Variant& variant, std::int64_t work);
 
   /// The tensors that a launch touches. Null ones are passed over.
   using Tensors = std::initializer_list<const Tensor*>;
@@ -55,11 +64,17 @@ class GpuBackend final : public Backend {
   void launch_block(const Choice& choice, std::int64_t groups, const std::byte* parameters, Tensors reads,
                     Tensors writes);
 
+  template <class Enqueue>
+  void in_order(Tracker::Tensors reads, Tracker::Tensors writes, const Enqueue& enqueue) {
+    allocator_.tracker() != nullptr ? allocator_.tracker()->order(reads, writes, enqueue) : enqueue();
+  }
+
   std::unique_ptr<Driver> driver_;
   std::unique_ptr<Accelerator> accelerator_;  ///< May be null.
   Allocator allocator_;
   KernelLibrary library_;
   FaultRecords faults_;
+  ProcessWatch process_;
   bool waits_after_each_;
 };
 

@@ -27,6 +27,7 @@ struct Survey {
     chain(features, matrices, CooperativeMatrixFeatures::extension);
     chain(features, bfloat16, Bfloat16Features::extension);
     chain(features, float_atomics, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
+    chain(properties, buffers, VK_KHR_MAINTENANCE_4_EXTENSION_NAME);
     chain(properties, pushing, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
     instance().vkGetPhysicalDeviceFeatures2(device, &features);
     instance().vkGetPhysicalDeviceProperties2(device, &properties);
@@ -60,6 +61,8 @@ struct Survey {
       structure<decltype(float_atomics)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
   VkPhysicalDevicePushDescriptorPropertiesKHR pushing =
       structure<decltype(pushing)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PUSH_DESCRIPTOR_PROPERTIES_KHR);
+  VkPhysicalDeviceMaintenance4PropertiesKHR buffers =
+      structure<decltype(buffers)>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES_KHR);
   CooperativeMatrixFeatures matrices;
   Bfloat16Features bfloat16;
 };
@@ -68,13 +71,15 @@ void require(bool present, const char* what) {
   if (!present) fail(ErrorKind::device, "lacks {}", what);
 }
 
-std::uint32_t compute_queue_family(VkPhysicalDevice device) {
-  const auto families = enumerate<VkQueueFamilyProperties>(
-      [&](auto count, auto items) { instance().vkGetPhysicalDeviceQueueFamilyProperties(device, count, items); });
+void choose_queue_family(Adapter& adapter) {
+  const auto families = enumerate<VkQueueFamilyProperties>([&](auto count, auto items) {
+    instance().vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle, count, items);
+  });
   const auto found =
       std::ranges::find_if(families, [](const auto& one) { return (one.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0; });
   require(found != families.end(), "a compute queue");
-  return static_cast<std::uint32_t>(found - families.begin());
+  adapter.queue_family = static_cast<std::uint32_t>(found - families.begin());
+  adapter.timestamp_bits = found->timestampValidBits;
 }
 
 std::vector<FloatMode> float_modes(const VkPhysicalDeviceVulkan12Properties& offered) {
@@ -162,12 +167,17 @@ void examine(Adapter& adapter) {
   require(survey.features12.storageBuffer8BitAccess != VK_FALSE, "8-bit storage");
   require(survey.features11.storageBuffer16BitAccess != VK_FALSE, "16-bit storage");
   require(survey.features12.timelineSemaphore != VK_FALSE, "timeline semaphores");
-  require(adapter.properties.limits.maxComputeWorkGroupSize[0] >= 256, "workgroups of 256 threads");
+  require(adapter.properties.limits.maxComputeWorkGroupSize[0] >= 256 &&
+              adapter.properties.limits.maxComputeWorkGroupInvocations >= 256,
+          "workgroups of 256 threads");
   require(adapter.properties.limits.maxComputeSharedMemorySize >= 32768, "32 KiB of shared memory");
-  adapter.queue_family = compute_queue_family(adapter.handle);
+  choose_queue_family(adapter);
 
   adapter.driver = format("{} {}", survey.properties12.driverName, survey.properties12.driverInfo);
   adapter.largest_allocation = survey.properties11.maxMemoryAllocationSize;
+  if (survey.buffers.maxBufferSize > 0) {
+    adapter.largest_allocation = std::min<std::size_t>(adapter.largest_allocation, survey.buffers.maxBufferSize);
+  }
   adapter.is_portability_subset = survey.has("VK_KHR_portability_subset");
   adapter.capabilities.has_f64 = survey.features.features.shaderFloat64 != VK_FALSE;
   adapter.float_modes = float_modes(survey.properties12);
@@ -203,6 +213,7 @@ struct UsableAdapters {
         examine(adapter);
         list.push_back(std::move(adapter));
       } catch (const Error& error) {
+        if (error.kind() == ErrorKind::memory) throw;  // The device is not at fault, and a later call may succeed.
         log(LogLevel::info, "vulkan: {} {}", adapter.properties.deviceName, error.what());
         refusals += format("{} {}; ", adapter.properties.deviceName, error.what());
       }

@@ -31,6 +31,7 @@ struct Adapter {
   std::size_t device_memory = 0;
   std::size_t largest_allocation = 0;
   std::uint32_t queue_family = 0;
+  std::uint32_t timestamp_bits = 0;  ///< Zero if that queue has no clock.
   gpu::Capabilities capabilities;
   std::vector<FloatMode> float_modes;
   ShaderFeatures shader_features;

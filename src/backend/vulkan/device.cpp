@@ -18,19 +18,28 @@ std::span<const VkMemoryPropertyFlags> wishes_for(Placement placement) {
   return placement == Placement::to_device ? to_device : to_host;
 }
 
+/// Whether a call failed for want of memory, which emptying the cache may cure. Any other failure is thrown.
+bool runs_out(VkResult result, const char* call) {
+  if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY) return true;
+  check(result, call);
+  return false;
+}
+
 std::optional<Owned<VkDeviceMemory>> allocate(const LogicalDevice& device, const VkMemoryRequirements& needs,
                                               Placement placement) {
   auto flags = structure<VkMemoryAllocateFlagsInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO);
   flags.flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT;
   auto info = structure<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags);
   info.allocationSize = needs.size;
+  constexpr VkMemoryPropertyFlags need_features =
+      VK_MEMORY_PROPERTY_PROTECTED_BIT | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
   const VkPhysicalDeviceMemoryProperties& offered = device.adapter.memory;
   for (const VkMemoryPropertyFlags wish : wishes_for(placement)) {
     // Drivers list the better of two fitting types first.
     for (info.memoryTypeIndex = 0; info.memoryTypeIndex < offered.memoryTypeCount; ++info.memoryTypeIndex) {
       const VkMemoryType& type = offered.memoryTypes[info.memoryTypeIndex];
       if ((needs.memoryTypeBits >> info.memoryTypeIndex & 1) == 0 || (type.propertyFlags & wish) != wish ||
-          offered.memoryHeaps[type.heapIndex].size < needs.size) {
+          (type.propertyFlags & need_features) != 0 || offered.memoryHeaps[type.heapIndex].size < needs.size) {
         continue;
       }
       VkDeviceMemory memory = VK_NULL_HANDLE;
@@ -101,13 +110,17 @@ std::optional<Buffer> Buffer::try_create(const LogicalDevice& device, std::size_
                VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                VK_BUFFER_USAGE_TRANSFER_DST_BIT;
   Buffer buffer;
-  buffer.handle = vulkan::create(device, device.vkCreateBuffer, device.vkDestroyBuffer, info, "vkCreateBuffer");
+  VkBuffer created = VK_NULL_HANDLE;
+  if (runs_out(device.vkCreateBuffer(device.handle, &info, nullptr, &created), "vkCreateBuffer")) return std::nullopt;
+  buffer.handle = Owned(device, created, device.vkDestroyBuffer);
   VkMemoryRequirements needs{};
   device.vkGetBufferMemoryRequirements(device.handle, buffer.handle, &needs);
   auto memory = allocate(device, needs, placement);
   if (!memory) return std::nullopt;
   buffer.memory = std::move(*memory);
-  check(device.vkBindBufferMemory(device.handle, buffer.handle, buffer.memory, 0), "vkBindBufferMemory");
+  if (runs_out(device.vkBindBufferMemory(device.handle, buffer.handle, buffer.memory, 0), "vkBindBufferMemory")) {
+    return std::nullopt;
+  }
 
   auto address = structure<VkBufferDeviceAddressInfo>(VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO);
   address.buffer = buffer.handle;

@@ -22,7 +22,9 @@ namespace numcore::vulkan {
   X(vkCreateShaderModule) X(vkDestroyShaderModule) X(vkCreatePipelineLayout)                           \
   X(vkDestroyPipelineLayout) X(vkCreatePipelineCache) X(vkDestroyPipelineCache)                        \
   X(vkGetPipelineCacheData) X(vkCreateComputePipelines) X(vkDestroyPipeline)                       \
-  X(vkCreateDescriptorSetLayout) X(vkDestroyDescriptorSetLayout)
+  X(vkCreateDescriptorSetLayout) X(vkDestroyDescriptorSetLayout)                                       \
+  X(vkCreateQueryPool) X(vkDestroyQueryPool) X(vkCmdResetQueryPool) X(vkCmdWriteTimestamp)             \
+  X(vkGetQueryPoolResults)
 // clang-format on
 
 struct LogicalDevice {

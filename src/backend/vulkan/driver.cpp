@@ -28,7 +28,7 @@ std::optional<Address> VulkanDriver::acquire(std::size_t size) {
 void VulkanDriver::release(Block block) noexcept {
   try {
     require_usable();
-    if (const auto emptied = heap_.release(block)) queue_.finish();
+    if (auto emptied = heap_.release(block)) queue_.destroy_when_idle(std::move(*emptied));
   } catch (const std::exception&) {
     // After fork, during exit or on a lost device, the memory goes with the process.
   }
@@ -76,8 +76,9 @@ void VulkanDriver::synchronize() {
 }
 
 std::unique_ptr<Backend> open(int index) {
-  auto driver = std::make_unique<VulkanDriver>(adapters().at(static_cast<std::size_t>(index)));
-  return std::make_unique<gpu::GpuBackend>(Device(DeviceKind::vulkan, index), std::move(driver));
+  const Device device(DeviceKind::vulkan, index);
+  auto driver = std::make_unique<VulkanDriver>(device, adapters().at(static_cast<std::size_t>(index)));
+  return std::make_unique<gpu::GpuBackend>(device, std::move(driver));
 }
 
 }  // namespace numcore::vulkan

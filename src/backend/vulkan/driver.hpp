@@ -2,13 +2,14 @@
 #pragma once
 
 #include "backend/vulkan/queue.hpp"
+#include "backend/vulkan/stream.hpp"
 
 namespace numcore::vulkan {
 
 class VulkanDriver final : public gpu::Driver {
  public:
-  explicit VulkanDriver(const Adapter& adapter)
-      : device_(adapter), heap_(device_), pipelines_(device_), queue_(device_) {}
+  VulkanDriver(Device name, const Adapter& adapter)
+      : name_(name), device_(adapter), heap_(device_), pipelines_(device_), queue_(device_) {}
 
   [[nodiscard]] const gpu::Capabilities& capabilities() const noexcept override { return device_.adapter.capabilities; }
   [[nodiscard]] std::size_t capacity() const override { return device_.adapter.device_memory; }
@@ -23,6 +24,9 @@ class VulkanDriver final : public gpu::Driver {
   void download(Address source, std::span<std::byte> destination) override;
   void synchronize() override;
 
+  [[nodiscard]] std::shared_ptr<StreamState> default_stream() override { return default_stream_; }
+  [[nodiscard]] std::shared_ptr<StreamState> new_stream() override { return vulkan::new_stream(name_, queue_); }
+
   [[nodiscard]] const LogicalDevice& device() const noexcept { return device_; }
   [[nodiscard]] const PipelineFactory& pipelines() const noexcept { return pipelines_; }
   [[nodiscard]] Heap::Location locate(Address address) { return heap_.locate(address); }
@@ -36,10 +40,12 @@ class VulkanDriver final : public gpu::Driver {
  private:
   void drain_at_thread_end();
 
+  Device name_;
   LogicalDevice device_;
   Heap heap_;
   PipelineFactory pipelines_;
   Queue queue_;
+  std::shared_ptr<StreamState> default_stream_ = vulkan::new_stream(name_, queue_);
   ProcessWatch process_;
 };
 

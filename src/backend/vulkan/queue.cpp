@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/arithmetic.hpp"
+#include "core/format.hpp"
 
 namespace numcore::vulkan {
 namespace {
@@ -24,11 +25,8 @@ constexpr std::uint32_t groups_per_row = 1U << 15;
 constexpr VkPipelineStageFlags work_stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
 
 bool intersect(std::span<const Block> some, std::span<const Block> others) {
-  return std::ranges::any_of(some, [&](const Block& a) {
-    return std::ranges::any_of(others, [&](const Block& b) {
-      return bits(a.address) < bits(b.address) + b.size && bits(b.address) < bits(a.address) + a.size;
-    });
-  });
+  return std::ranges::any_of(
+      some, [&](const Block& a) { return std::ranges::any_of(others, [&](const Block& b) { return overlap(a, b); }); });
 }
 
 void record_barrier(const LogicalDevice& device, VkCommandBuffer commands, VkPipelineStageFlags next_stages,
@@ -130,16 +128,61 @@ void Queue::download(Address address, Heap::Location source, std::span<std::byte
   }
 }
 
-void Queue::finish() {
-  std::unique_lock lock(mutex_);
+std::uint64_t Queue::flush() {
+  require_usable();
+  const std::scoped_lock lock(mutex_);
   submit();
-  const std::uint64_t submitted = submitted_;
-  lock.unlock();
-  wait_for(submitted);
+  return submitted_;
+}
+
+void Queue::destroy_when_idle(Buffer buffer) {
+  const std::scoped_lock lock(mutex_);
+  doomed_.push_back(std::move(buffer));
+  submit();
+  wait_for(submitted_);
+  doomed_.clear();
+}
+
+std::shared_ptr<const Queue::Timestamp> Queue::write_timestamp() {
+  require_usable();
+  if (device_.adapter.timestamp_bits == 0) {
+    fail(ErrorKind::unsupported, "Timer: this Vulkan device has no timestamps; synchronize, and use the host's clock");
+  }
+  const std::scoped_lock lock(mutex_);
+  auto free = std::ranges::find(timestamps_, 1, [](const auto& one) { return one.use_count(); });
+  if (free == timestamps_.end()) {
+    auto info = structure<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);
+    info.queryType = VK_QUERY_TYPE_TIMESTAMP;
+    info.queryCount = 1;
+    auto pool = create(device_, device_.vkCreateQueryPool, device_.vkDestroyQueryPool, info, "vkCreateQueryPool");
+    free = timestamps_.insert(free, std::make_shared<const Timestamp>(Timestamp{std::move(pool)}));
+  }
+  VkCommandBuffer commands = begin_command(0).commands;
+  device_.vkCmdResetQueryPool(commands, (*free)->pool, 0, 1);
+  device_.vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, (*free)->pool, 0);
+  device_.vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0,
+                               nullptr, 0, nullptr, 0, nullptr);
+  return *free;
+}
+
+std::chrono::duration<double> Queue::time_between(const Timestamp& start, const Timestamp& end) const {
+  const auto ticks_at = [&](const Timestamp& timestamp) {
+    std::uint64_t ticks = 0;
+    check(device_.vkGetQueryPoolResults(device_.handle, timestamp.pool, 0, 1, sizeof(ticks), &ticks, sizeof(ticks),
+                                        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+          "vkGetQueryPoolResults");
+    return ticks;
+  };
+  // The clock wraps round at its own width.
+  const std::uint64_t ticks =
+      (ticks_at(end) - ticks_at(start)) & (~std::uint64_t{0} >> (64 - device_.adapter.timestamp_bits));
+  return std::chrono::duration<double, std::nano>(static_cast<double>(ticks) *
+                                                  device_.adapter.properties.limits.timestampPeriod);
 }
 
 Queue::Batch& Queue::begin_command(std::size_t arena_bytes) {
-  if (recording_.commands == most_commands || recording_.arena_used + arena_bytes > arena_size) submit();
+  if (recording_.ended || recording_.commands == most_commands || recording_.arena_used + arena_bytes > arena_size)
+    submit();
   Batch& batch = batches_[submitted_ % batches_.size()];
   if (!recording_.begun) {
     if (submitted_ >= batches_.size()) wait_for(submitted_ - batches_.size() + 1);
@@ -177,9 +220,13 @@ void Queue::order_after_conflicts(VkCommandBuffer commands, std::span<const Bloc
 
 void Queue::submit() {
   if (!recording_.begun) return;
-  recording_ = {};
   VkCommandBuffer commands = batches_[submitted_ % batches_.size()].commands;
-  check(device_.vkEndCommandBuffer(commands), "vkEndCommandBuffer");
+  if (!std::exchange(recording_.ended, true)) loss_ = device_.vkEndCommandBuffer(commands);
+  if (loss_ != VK_SUCCESS) {
+    fail(ErrorKind::device,
+         "vulkan: queued work was dropped with VkResult {}: the device is lost until the process restarts",
+         static_cast<int>(loss_));
+  }
   const std::uint64_t number = submitted_ + 1;
   auto timeline = structure<VkTimelineSemaphoreSubmitInfo>(VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
   timeline.signalSemaphoreValueCount = 1;
@@ -190,11 +237,16 @@ void Queue::submit() {
   info.pCommandBuffers = &commands;
   info.signalSemaphoreCount = 1;
   info.pSignalSemaphores = &semaphore;
-  check(device_.vkQueueSubmit(queue_, 1, &info, VK_NULL_HANDLE), "vkQueueSubmit");
+  // A submission that runs out of memory has changed nothing, so the next call makes it again.
+  const VkResult result = device_.vkQueueSubmit(queue_, 1, &info, VK_NULL_HANDLE);
+  if (result != VK_ERROR_OUT_OF_HOST_MEMORY && result != VK_ERROR_OUT_OF_DEVICE_MEMORY) loss_ = result;
+  check(result, "vkQueueSubmit");
+  recording_ = {};
   submitted_ = number;
 }
 
 void Queue::wait_for(std::uint64_t batches) const {
+  require_usable();
   VkSemaphore semaphore = finished_;
   auto info = structure<VkSemaphoreWaitInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO);
   info.semaphoreCount = 1;
@@ -203,10 +255,11 @@ void Queue::wait_for(std::uint64_t batches) const {
   check(device_.vkWaitSemaphores(device_.handle, &info, std::numeric_limits<std::uint64_t>::max()), "vkWaitSemaphores");
 }
 
-bool Queue::is_running_dry() const {
+bool Queue::has_finished(std::uint64_t batches) const {
+  require_usable();
   std::uint64_t finished = 0;
   check(device_.vkGetSemaphoreCounterValue(device_.handle, finished_, &finished), "vkGetSemaphoreCounterValue");
-  return submitted_ - finished < 2;
+  return finished >= batches;
 }
 
 }  // namespace numcore::vulkan

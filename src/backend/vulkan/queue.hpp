@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <chrono>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -25,7 +27,22 @@ class Queue {
   void download(Address address, Heap::Location source, std::span<std::byte> destination);
 
   /// Submits what is recorded, and waits for it.
-  void finish();
+  void finish() { wait_for(flush()); }
+  /// Submits what is recorded, and returns how many batches that makes in all.
+  [[nodiscard]] std::uint64_t flush();
+  void wait_for(std::uint64_t batches) const;
+  [[nodiscard]] bool has_finished(std::uint64_t batches) const;
+
+  /// Waits for all work, which may be using the buffer. If that fails, the buffer is kept until the next such call.
+  void destroy_when_idle(Buffer buffer);
+
+  struct Timestamp {
+    Owned<VkQueryPool> pool;
+  };
+  /// Takes the time after all earlier commands, and before any later one.
+  [[nodiscard]] std::shared_ptr<const Timestamp> write_timestamp();
+  /// The batches of both must have finished.
+  [[nodiscard]] std::chrono::duration<double> time_between(const Timestamp& start, const Timestamp& end) const;
 
  private:
   struct Batch {
@@ -37,6 +54,7 @@ class Queue {
   /// What the batch being recorded holds.
   struct Recording {
     bool begun = false;
+    bool ended = false;  ///< Whether only its submission is left, which has failed.
     int commands = 0;
     std::uint64_t groups = 0;
     std::size_t arena_used = 0;
@@ -51,8 +69,8 @@ class Queue {
   /// Counts workgroups towards the batch, and submits it if it is worth that.
   void add_work(std::uint64_t groups);
   void submit();
-  void wait_for(std::uint64_t batches) const;
-  [[nodiscard]] bool is_running_dry() const;
+  [[nodiscard]] bool is_running_dry() const { return submitted_ == 0 || has_finished(submitted_ - 1); }
+  void require_usable() const { process_.require_usable("vulkan"); }
 
   const LogicalDevice& device_;
   VkQueue queue_ = VK_NULL_HANDLE;
@@ -62,12 +80,18 @@ class Queue {
   std::mutex mutex_;
   std::uint64_t submitted_ = 0;
   Recording recording_;
+  /// Why a batch was lost, if one was. Results would be wrong from then on, so every later call fails.
+  VkResult loss_ = VK_SUCCESS;
+  std::vector<Buffer> doomed_;
+  /// One that only this list refers to is free.
+  std::vector<std::shared_ptr<const Timestamp>> timestamps_;
   /// The memory touched since the last barrier.
   std::vector<Block> reads_;
   std::vector<Block> writes_;
 
   std::mutex readback_mutex_;
   Buffer readback_;
+  ProcessWatch process_;
 };
 
 }  // namespace numcore::vulkan
