@@ -26,6 +26,18 @@ function(numcore_add_isolated_suite prefix target pattern)
   endforeach()
 endfunction()
 
+# Checks the words with which a backend is refused under the environment in ARGN.
+function(numcore_add_refusal_test backend situation words)
+  add_test(NAME "${backend}: ${situation}" COMMAND numcore_tests)
+  set_tests_properties("${backend}: ${situation}" PROPERTIES ENVIRONMENT "NUMCORE_DEVICE=${backend};${ARGN}"
+                       PASS_REGULAR_EXPRESSION "${backend}:0 is not available: .*${words}")
+endfunction()
+
+# Libraries that do not load, which hide any that the machine has.
+set(unloadable "${CMAKE_CURRENT_BINARY_DIR}/unloadable")
+file(WRITE "${unloadable}/libcuda.so.1" "")
+file(WRITE "${unloadable}/libvulkan.so.1" "")
+
 add_test(NAME configure COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DNVCC=${NUMCORE_NVCC}"
          "-DHAS_CUDA=${NUMCORE_WITH_CUDA}" "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/configure"
          -P "${CMAKE_CURRENT_SOURCE_DIR}/configure.cmake")
@@ -41,12 +53,39 @@ if(NUMCORE_WITH_CUDA)
   target_link_libraries(numcore_cuda_tests PRIVATE numcore_fake_cuda)
   cmake_path(REPLACE_FILENAME NUMCORE_NVCC ptxas OUTPUT_VARIABLE ptxas)
   target_compile_definitions(numcore_cuda_tests PRIVATE NUMCORE_PTXAS="${ptxas}")
+
+  numcore_add_refusal_test(cuda "no driver" "install one" "LD_LIBRARY_PATH=${unloadable}")
+  find_file(NUMCORE_CUDA_STUB libcuda.so PATHS "${NUMCORE_CUDA_INCLUDE_DIR}/.." PATH_SUFFIXES lib/stubs lib64/stubs
+            NO_DEFAULT_PATH)
+  if(NUMCORE_CUDA_STUB)
+    file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/stub")
+    file(CREATE_LINK "${NUMCORE_CUDA_STUB}" "${CMAKE_CURRENT_BINARY_DIR}/stub/libcuda.so.1" SYMBOLIC)
+    numcore_add_refusal_test(cuda "the toolkit's stub" "off the library path"
+                             "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/stub")
+  endif()
 endif()
 
 if(NUMCORE_WITH_VULKAN)
   set(skip SKIP_REGULAR_EXPRESSION "vulkan:0 is not available" LABELS vulkan)
   numcore_add_isolated_suite(vulkan numcore_vulkan_tests "vulkan*_test.cpp" ENVIRONMENT NUMCORE_DEVICE=vulkan ${skip})
   target_include_directories(numcore_vulkan_tests SYSTEM PRIVATE "${NUMCORE_VULKAN_INCLUDE_DIR}")
+
+  numcore_add_refusal_test(vulkan "no loader" "install libvulkan1" "LD_LIBRARY_PATH=${unloadable}")
+  numcore_add_refusal_test(vulkan "no driver" "the GPU's driver" VK_DRIVER_FILES=/nonexistent VK_ICD_FILENAMES=/nonexistent)
+
+  find_library(NUMCORE_VULKAN_LOADER libvulkan.so.1 HINTS $ENV{VULKAN_SDK} PATH_SUFFIXES lib)
+  if(NUMCORE_VULKAN_LOADER)
+    # It has the loader's soname, as the CUDA double has the driver's.
+    add_library(numcore_faulty_vulkan SHARED faulty_vulkan.cpp)
+    target_include_directories(numcore_faulty_vulkan SYSTEM PRIVATE "${NUMCORE_VULKAN_INCLUDE_DIR}")
+    target_compile_definitions(numcore_faulty_vulkan PRIVATE NUMCORE_REAL_LOADER="${NUMCORE_VULKAN_LOADER}")
+    target_link_libraries(numcore_faulty_vulkan PRIVATE ${CMAKE_DL_LIBS})
+    set_target_properties(numcore_faulty_vulkan PROPERTIES OUTPUT_NAME vulkan SOVERSION 1 CXX_VISIBILITY_PRESET default
+                          LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/faulty")
+    numcore_add_isolated_suite(faulty_vulkan numcore_faulty_vulkan_tests faulty_vulkan_test.cpp
+                               ENVIRONMENT NUMCORE_DEVICE=cpu ${skip})
+    target_link_libraries(numcore_faulty_vulkan_tests PRIVATE numcore_faulty_vulkan)
+  endif()
 
   # The layers write what they find to standard output, and the loader says there whether it found them.
   add_test(NAME api.vulkan.validated COMMAND numcore_tests)
@@ -72,3 +111,5 @@ if(NUMCORE_WITH_CUDA OR NUMCORE_WITH_VULKAN)
   numcore_add_gpu_test_program(numcore_cache_tests disk_cache_test.cpp)
   add_test(NAME disk_cache COMMAND numcore_cache_tests)
 endif()
+
+add_subdirectory(races)

@@ -33,8 +33,12 @@ Instance::Instance() : library(open_loader()) {
   const char* const portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
   const auto list_extensions =
       find<PFN_vkEnumerateInstanceExtensionProperties>("vkEnumerateInstanceExtensionProperties");
-  const auto extensions =
-      enumerate<VkExtensionProperties>([&](auto count, auto items) { list_extensions(nullptr, count, items); });
+  // A loader of Vulkan 1.0 lacks this, and would answer the request for 1.2 as if it had found no driver.
+  if (find<PFN_vkEnumerateInstanceVersion>("vkEnumerateInstanceVersion") == nullptr) {
+    fail(ErrorKind::device, "{} is a loader of Vulkan 1.0, and numcore needs 1.2; update libvulkan1", library.path());
+  }
+  const auto extensions = enumerate<VkExtensionProperties>(
+      [&](auto count, auto items) { check(list_extensions(nullptr, count, items), "listing extensions"); });
   if (std::ranges::any_of(extensions,
                           [&](const auto& one) { return std::string_view(one.extensionName) == portability; })) {
     info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;

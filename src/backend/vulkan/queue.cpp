@@ -96,7 +96,12 @@ void Queue::record(const gpu::Footprint& footprint, std::uint64_t groups, Functi
 
 void Queue::add_work(std::uint64_t groups) {
   recording_.groups += groups;
-  if (recording_.groups >= most_groups || (recording_.groups >= real_work && is_running_dry())) submit();
+  try {
+    if (recording_.groups >= most_groups || (recording_.groups >= real_work && is_running_dry())) submit();
+  } catch (const Error& error) {
+    // The command is recorded and will run, so its call must not seem to have failed.
+    if (error.kind() != ErrorKind::memory) throw;
+  }
 }
 
 void Queue::upload(std::span<const std::byte> source, Address address, Heap::Location destination) {

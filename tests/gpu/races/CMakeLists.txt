@@ -1,0 +1,67 @@
+# race_test.cpp under ThreadSanitizer. A test builds it, so an ordinary build does not pay for it.
+
+include(CheckCXXSourceCompiles)
+set(CMAKE_REQUIRED_FLAGS -fsanitize=thread)
+check_cxx_source_compiles("int main() {}" NUMCORE_HAS_THREAD_SANITIZER)
+if(NOT NUMCORE_HAS_THREAD_SANITIZER)
+  message(STATUS "numcore: the race tests are skipped: this compiler and its flags give no ThreadSanitizer")
+  return()
+endif()
+
+set(sanitize -fsanitize=thread -O1 -g1)
+add_executable(numcore_race_tests EXCLUDE_FROM_ALL race_test.cpp)
+target_compile_options(numcore_race_tests PRIVATE ${sanitize})
+target_link_options(numcore_race_tests PRIVATE -fsanitize=thread)
+get_target_property(libraries numcore_objects INTERFACE_LINK_LIBRARIES)
+target_link_libraries(numcore_race_tests PRIVATE numcore_test_support ${libraries})
+if(TARGET numcore_fake_cuda)
+  target_link_libraries(numcore_race_tests PRIVATE LINKER:--no-as-needed numcore_fake_cuda)
+endif()
+
+# Only the files that share state between threads, or hold tensors, are compiled again. The rest, the SIMD loops and
+# the embedded kernels above all, are linked as they are, from an archive that supplies whatever is still missing.
+add_library(numcore_uninstrumented STATIC EXCLUDE_FROM_ALL)
+get_target_property(objects numcore_objects INTERFACE_SOURCES)
+target_sources(numcore_uninstrumented PRIVATE ${objects})
+set_target_properties(numcore_uninstrumented PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(numcore_uninstrumented INTERFACE ${libraries})
+target_link_libraries(numcore_race_tests PRIVATE numcore_uninstrumented)
+
+function(numcore_instrument part)
+  if(NOT TARGET numcore_${part})
+    return()
+  endif()
+  get_target_property(folder numcore_${part} SOURCE_DIR)
+  list(TRANSFORM ARGN REPLACE ".+" "${folder}/\\0.cpp" OUTPUT_VARIABLE sources)
+  add_library(numcore_race_${part} OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_include_directories(numcore_race_${part} PRIVATE $<TARGET_PROPERTY:numcore_${part},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(numcore_race_${part} PRIVATE $<TARGET_PROPERTY:numcore_${part},COMPILE_DEFINITIONS>)
+  target_compile_options(numcore_race_${part} PRIVATE ${sanitize} -w)
+  set_target_properties(numcore_race_${part} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(numcore_race_tests PRIVATE numcore_race_${part})
+endfunction()
+
+numcore_instrument(core allocator fork_safe_mutex process storage tensor)
+numcore_instrument(backend backend instruments streams)
+numcore_instrument(cpu cpu machine map memory reduce thread_pool)
+numcore_instrument(gpu faults gpu_backend kernel_library map reduce)
+numcore_instrument(cuda api driver images sharing streams timeline)
+numcore_instrument(vulkan api driver heap queue stream)
+numcore_instrument(runtime backends current_device stream)
+numcore_instrument(ops apply between_devices in_place interop map reduce subscript transfer)
+
+add_test(NAME races.build COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target numcore_race_tests)
+set_tests_properties(races.build PROPERTIES FIXTURES_SETUP races RUN_SERIAL TRUE TIMEOUT 900)
+
+# The sanitizer of GCC 12 cannot cope with the addresses that recent kernels choose at random.
+find_program(NUMCORE_SETARCH setarch)
+execute_process(COMMAND "${NUMCORE_SETARCH}" -R true RESULT_VARIABLE refused OUTPUT_QUIET ERROR_QUIET)
+if(NOT refused)
+  set(launcher "${NUMCORE_SETARCH}" -R)
+endif()
+numcore_add_backend_tests(races ${launcher} $<TARGET_FILE:numcore_race_tests>)
+foreach(backend IN LISTS numcore_backends)
+  set_property(TEST races.${backend} PROPERTY FIXTURES_REQUIRED races)
+  set_property(TEST races.${backend} APPEND PROPERTY ENVIRONMENT NUMCORE_THREADS=4
+               "TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/suppressions.txt")
+endforeach()
