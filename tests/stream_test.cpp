@@ -144,6 +144,8 @@ TEST_CASE("the host never sees or spoils a copy that is in flight") {
   delay();
   host.copy_from(there);
   CHECK((host - 5).to_vector<std::int32_t>() == values);
+  delay();
+  CHECK(pinned_empty(host.shape()).copy_from(there).to_vector<std::int32_t>() == iota(values.size(), 5));
 
   delay();
   const Tensor from_temporary = pinned_copy(host).to(device);

@@ -58,11 +58,17 @@ Tensor Tensor::to(Device device) const { return device == this->device() ? *this
 const Tensor& Tensor::copy_from(const Tensor& source) const {
   require_writable("copy_from", *this, source.shape());
   if (source.device() == device()) return assign(source);
-  const Tensor ready = supports(device(), source.dtype()) ? source : converted("copy_from", source, dtype());
-  if (!is_contiguous() || ready.dtype() != dtype() || ready.size() != size()) {
-    convert_into("copy_from", *this, moved("copy_from", ready, device()));
+  const bool matches = source.dtype() == dtype() && source.size() == size();
+  if (is_contiguous() && matches) {
+    transfer("copy_from", contiguous(source), *this);
+  } else if (is_contiguous() && is_pinned(*this, source.device())) {
+    // On the GPU, since the host would have to wait for the copy before it could convert.
+    const Tensor ready = new_tensor("copy_from", shape(), dtype(), source.device());
+    convert_into("copy_from", ready, source);
+    transfer("copy_from", ready, *this);
   } else {
-    transfer("copy_from", contiguous(ready), *this);
+    const Tensor storable = supports(device(), source.dtype()) ? source : converted("copy_from", source, dtype());
+    convert_into("copy_from", *this, moved("copy_from", storable, device()));
   }
   return *this;
 }

@@ -115,10 +115,13 @@ Backend& backend_of(Device device) {
 BackendInfo backend_info(DeviceKind kind) {
   try {
     const Provider provider = provider_of(kind);
-    const auto lock = kind != DeviceKind::cpu ? lock_for_opening(kind) : std::unique_lock<std::mutex>();
     BackendInfo info{.kind = kind};
-    for (int index = 0, count = provider.count(); index < count; ++index)
-      info.devices.push_back(provider.describe(index));
+    const int count = [&] {
+      // Counting GPUs loads their driver.
+      const auto lock = kind != DeviceKind::cpu ? lock_for_opening(kind) : std::unique_lock<std::mutex>();
+      return provider.count();
+    }();
+    for (int index = 0; index < count; ++index) info.devices.push_back(provider.describe(index));
     return info;
   } catch (const Error& error) {
     return {.kind = kind, .problem = error.what()};

@@ -187,7 +187,8 @@ TEST_CASE("pinned copies return at once and the host waits for only those that i
   CHECK(pinned_memory_stats().system_allocations == 3);
   CHECK(from_temporary.to_vector<std::int64_t>() == Values{1, 2, 3});
 
-  pinned_empty({3}, {.dtype = i64}).copy_from(there);
+  pinned_empty({3}, {.dtype = f32}).copy_from(there);
+  CHECK_FALSE(fake_cuda().work.back().done);
   empty_memory_cache();
   CHECK(fake_cuda().pinned == pinned_memory_stats().bytes_in_use);
   CHECK(fake_cuda().misuses.empty());

@@ -248,7 +248,11 @@ void Streams::note(Tensors reads, Tensors writes) {
   if (std::exchange(last_stream_, id) != id && timelines_.size() > 1) marks_to_make_ = marks_after_change;
   if (marks_to_make_ == 0 && !host_may_wait) return;
   marks_to_make_ = std::max(marks_to_make_ - 1, 0);
-  line.mark(point.position);
+  try {
+    line.mark(point.position);
+  } catch (const Error&) {
+    // The work is queued, so its call has succeeded. Whoever needs the mark will make it then.
+  }
 }
 
 Use& Streams::note(Point point, Usage& usage, Mode mode) {

@@ -15,7 +15,8 @@ target_link_options(numcore_race_tests PRIVATE -fsanitize=thread)
 get_target_property(libraries numcore_objects INTERFACE_LINK_LIBRARIES)
 target_link_libraries(numcore_race_tests PRIVATE numcore_test_support ${libraries})
 if(TARGET numcore_fake_cuda)
-  target_link_libraries(numcore_race_tests PRIVATE LINKER:--no-as-needed numcore_fake_cuda)
+  target_link_options(numcore_race_tests PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(numcore_race_tests PRIVATE numcore_fake_cuda)
 endif()
 
 # Only the files that share state between threads, or hold tensors, are compiled again. The rest, the SIMD loops and
