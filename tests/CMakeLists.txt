@@ -49,6 +49,7 @@ target_link_libraries(numcore_internal_tests PRIVATE numcore_test_support numcor
 add_test(NAME internal COMMAND numcore_internal_tests)
 if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt")
   add_subdirectory(gpu)
+  add_subdirectory(vendor)
 endif()
 
 if(TARGET numcore_tool)

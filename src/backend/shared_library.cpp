@@ -23,6 +23,12 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& candidates) {
   throw Error(ErrorKind::device, first_failure);
 }
 
+bool SharedLibrary::is_loaded(const std::string& name) noexcept {
+  void* handle = ::dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (handle != nullptr) ::dlclose(handle);
+  return handle != nullptr;
+}
+
 void* SharedLibrary::find(const char* name) const noexcept { return ::dlsym(handle_, name); }
 
 void SharedLibrary::throw_missing(const char* name) const {

@@ -13,6 +13,9 @@ class SharedLibrary {
   /// Opens the first candidate, a file name or a path, that loads. If none does, a `device` error gives the reason.
   explicit SharedLibrary(const std::vector<std::string>& candidates);
 
+  /// Whether the process has already loaded a library of this name or path.
+  [[nodiscard]] static bool is_loaded(const std::string& name) noexcept;
+
   /// The file that was loaded.
   [[nodiscard]] const std::string& path() const noexcept { return path_; }
 

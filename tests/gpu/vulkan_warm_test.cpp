@@ -17,13 +17,15 @@ TEST_CASE("with a warm cache nothing is compiled") {
 
 TEST_CASE("a cache of truncated entries gives right answers") {
   const ScratchFolder folder;
-  set_environment("NUMCORE_CACHE_DIR", folder.path());
-  const bool filled = holds_in_child([] { return mixed_work(vulkan0).item<float>() < 0; });
-  for (const auto& entry : std::filesystem::directory_iterator(folder.path())) {
-    std::filesystem::resize_file(entry, entry.file_size() / 2);
+  if (current_step().empty()) {
+    set_environment("NUMCORE_CACHE_DIR", folder.path());
+    REQUIRE(passes_as_step("fill"));
+    REQUIRE(folder.entries() > 0);
+    for (const auto& entry : std::filesystem::directory_iterator(folder.path())) {
+      std::filesystem::resize_file(entry, entry.file_size() / 2);
+    }
   }
   CHECK(mixed_work(vulkan0).item<float>() == doctest::Approx(64 * std::cos(2.0)));
-  CHECK(filled);
   CHECK(cache::activity().hits == 0);
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "child.hpp"
+#include "core/environment.hpp"
 #include "environment.hpp"
 #include "numcore/cache.hpp"
 #include "numcore/diagnostics.hpp"
@@ -19,28 +20,38 @@ inline Tensor mixed_work(Device device) {
   return sum(cos(x + x));
 }
 
+/// Runs the current test case again in a new process, in which `current_step()` is `step`. Forking would not do,
+/// since this process may have a driver open.
+inline bool passes_as_step(const std::string& step) {
+  set_environment("NUMCORE_TEST_STEP", step);
+  const std::string filter = std::string("--test-case=") + doctest::getContextOptions()->currentTest->m_name;
+  return holds_in_child([&] { return ::execl("/proc/self/exe", "step", filter.c_str(), "--minimal", nullptr) == 0; });
+}
+
+inline std::string current_step() { return environment("NUMCORE_TEST_STEP").value_or(""); }
+
 /// One process records its variants, a second compiles them into an empty cache, and then this one must compile
-/// nothing.
+/// nothing. Each returns the result of the work.
 inline Tensor check_warm_cache_compiles_nothing(Device device) {
+  if (!current_step().empty()) {
+    if (current_step() != "record") cache::warm({.device = device, .variants = cache::read_variants(current_step())});
+    const std::uint64_t warmed = cache::activity().misses;
+    Tensor result = mixed_work(device);
+    CHECK(cache::activity().misses > 0);
+    CHECK((cache::activity().misses == warmed) == (current_step() != "record"));
+    return result;
+  }
   const ScratchFolder folder;
   const std::string record = folder.path("used.txt");
   set_environment("NUMCORE_CACHE_DIR", folder.path("cache"));
-  const bool recorded = holds_in_child([&] {
-    set_environment("NUMCORE_RECORD_KERNELS", record);
-    static_cast<void>(mixed_work(device).item<float>());
-    return cache::activity().misses > 0;
-  });
-  if (!recorded) static_cast<void>(mixed_work(device));  // Says so, if the backend is missing.
-  REQUIRE(recorded);
+  set_environment("NUMCORE_RECORD_KERNELS", record);
+  REQUIRE(passes_as_step("record"));
+  set_environment("NUMCORE_RECORD_KERNELS", "");
   cache::clear();
   REQUIRE(cache::usage().entries == 0);
+  REQUIRE(passes_as_step(record));
 
   std::vector<std::string> variants = cache::read_variants(record);
-  REQUIRE(holds_in_child([&] {
-    const cache::WarmReport report = cache::warm({.device = device, .variants = variants});
-    return report.loaded == variants.size() && cache::activity().misses > 0;
-  }));
-
   Tensor result = mixed_work(device);
   CHECK(cache::activity().misses == 0);
   CHECK(cache::activity().hits > 0);

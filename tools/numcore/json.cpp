@@ -12,6 +12,8 @@ using Json = nlohmann::ordered_json;
 /// A message may quote a file's name or content, which need not be UTF-8.
 std::string line_of(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
+Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
 void read_member(const std::string& key, const Json& value, Job& job) {
   if (key == "expr") {
     value.get_to(job.expression);
@@ -97,7 +99,8 @@ std::string error_reply(const Error& error) {
   return line_of({{"ok", false}, {"error", to_string(error.kind())}, {"message", error.what()}});
 }
 
-std::string devices(std::span<const BackendInfo> backends, Device default_device) {
+std::string devices(std::span<const BackendInfo> backends, std::span<const VendorLibrary> libraries,
+                    Device default_device) {
   Json found = Json::array();
   Json missing = Json::array();
   for (const BackendInfo& backend : backends) {
@@ -105,7 +108,16 @@ std::string devices(std::span<const BackendInfo> backends, Device default_device
     if (backend.devices.empty())
       missing.push_back({{"backend", to_string(backend.kind)}, {"problem", backend.problem}});
   }
-  return line_of({{"default", to_string(default_device)}, {"devices", found}, {"missing", missing}});
+  Json vendors = Json::array();
+  for (const VendorLibrary& library : libraries) {
+    vendors.push_back({{"name", library.name},
+                       {"backend", to_string(library.backend)},
+                       {"path", text_or_null(library.path)},
+                       {"version", text_or_null(library.version)},
+                       {"problem", text_or_null(library.problem)}});
+  }
+  return line_of(
+      {{"default", to_string(default_device)}, {"devices", found}, {"missing", missing}, {"libraries", vendors}});
 }
 
 std::string operations(std::span<const registry::Operation> listed) {
@@ -114,13 +126,13 @@ std::string operations(std::span<const registry::Operation> listed) {
     entries.push_back({{"name", operation.name()},
                        {"family", operation.family()},
                        {"signature", operation.signature()},
-                       {"host_step", operation.host_step().empty() ? Json() : Json(operation.host_step())}});
+                       {"host_step", text_or_null(operation.host_step())}});
   }
   return line_of(entries);
 }
 
 std::string cache_usage(const cache::Usage& usage) {
-  return line_of({{"folder", usage.folder.empty() ? Json() : Json(usage.folder)},
+  return line_of({{"folder", text_or_null(usage.folder)},
                   {"entries", usage.entries},
                   {"bytes", usage.bytes},
                   {"limit", usage.limit}});

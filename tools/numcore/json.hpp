@@ -12,6 +12,7 @@
 #include "numcore/cache.hpp"
 #include "numcore/error.hpp"
 #include "numcore/registry.hpp"
+#include "numcore/vendor.hpp"
 #include "smoke/report.hpp"
 
 namespace numcore::tool::json {
@@ -23,7 +24,8 @@ namespace numcore::tool::json {
 [[nodiscard]] std::string bench_reply(const Timing& timing);
 [[nodiscard]] std::string error_reply(const Error& error);
 
-[[nodiscard]] std::string devices(std::span<const BackendInfo> backends, Device default_device);
+[[nodiscard]] std::string devices(std::span<const BackendInfo> backends, std::span<const VendorLibrary> libraries,
+                                  Device default_device);
 [[nodiscard]] std::string operations(std::span<const registry::Operation> listed);
 [[nodiscard]] std::string cache_usage(const cache::Usage& usage);
 [[nodiscard]] std::string warm_up(const WarmUp& done);

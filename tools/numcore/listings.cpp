@@ -19,6 +19,15 @@ void add_device(std::vector<Row>& rows, const DeviceInfo& info, Device default_d
   for (const Property& property : info.properties) rows.push_back({"", property.name, property.value});
 }
 
+std::vector<VendorLibrary> all_vendor_libraries(std::span<const BackendInfo> found) {
+  std::vector<VendorLibrary> libraries;
+  for (const BackendInfo& backend : found) {
+    if (backend.devices.empty()) continue;
+    for (VendorLibrary& library : vendor_libraries(backend.kind)) libraries.push_back(std::move(library));
+  }
+  return libraries;
+}
+
 }  // namespace
 
 std::vector<BackendInfo> backends() {
@@ -27,14 +36,22 @@ std::vector<BackendInfo> backends() {
 
 void list_devices(std::ostream& out, bool as_json) {
   const Device default_device = current_device();
+  const std::vector<BackendInfo> found = backends();
+  const std::vector<VendorLibrary> libraries = all_vendor_libraries(found);
   if (as_json) {
-    out << json::devices(backends(), default_device) << '\n';
+    out << json::devices(found, libraries, default_device) << '\n';
     return;
   }
   std::vector<Row> rows;
-  for (const BackendInfo& backend : backends()) {
+  for (const BackendInfo& backend : found) {
     if (backend.devices.empty()) rows.push_back({std::string(to_string(backend.kind)), "missing: " + backend.problem});
     for (const DeviceInfo& info : backend.devices) add_device(rows, info, default_device);
+    for (const VendorLibrary& library : libraries) {
+      if (library.backend != backend.kind) continue;
+      rows.push_back(
+          {"", library.name,
+           library.problem.empty() ? text(library.version, ", ", library.path) : "not used: " + library.problem});
+    }
   }
   print_table(out, rows);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/cpu/blas.hpp"
 #include "backend/cpu/gemm.hpp"
 #include "backend/cpu/kernels.hpp"
 #include "backend/cpu/pieces.hpp"
@@ -93,6 +94,7 @@ void run_gemv(const Products& products) {
 }  // namespace
 
 void execute(const Matmul& matmul) {
+  if (try_blas(matmul)) return;
   Products products = products_of(matmul);
   stack_batch(products);
   const Matrix& out = products.out;

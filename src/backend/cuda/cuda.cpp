@@ -1,5 +1,6 @@
 #include "backend/cuda/cuda.hpp"
 
+#include "backend/cuda/cublas.hpp"
 #include "backend/cuda/driver.hpp"
 #include "backend/gpu/gpu_backend.hpp"
 #include "core/format.hpp"
@@ -30,7 +31,21 @@ int count_devices() {
 }
 
 std::unique_ptr<Backend> open(int index) {
-  return std::make_unique<gpu::GpuBackend>(Device(DeviceKind::cuda, index), std::make_unique<CudaDriver>(Gpu(index)));
+  auto driver = std::make_unique<CudaDriver>(Gpu(index));
+  auto accelerator = make_cublas_accelerator(*driver);
+  return std::make_unique<gpu::GpuBackend>(Device(DeviceKind::cuda, index), std::move(driver), std::move(accelerator));
+}
+
+void wait_for_all_streams(Backend& backend) noexcept {
+  try {
+    const auto& driver = static_cast<CudaDriver&>(static_cast<gpu::GpuBackend&>(backend).driver());
+    const CurrentContext current(driver.context());
+    CUresult (*synchronize_context)() = nullptr;
+    api().library.bind(synchronize_context, "cuCtxSynchronize");
+    synchronize_context();
+  } catch (const Error&) {
+    // After fork, during exit or on a lost device, nothing is running.
+  }
 }
 
 }  // namespace numcore::cuda

@@ -12,4 +12,7 @@ namespace numcore::cuda {
 [[nodiscard]] DeviceInfo describe(int index);
 [[nodiscard]] std::unique_ptr<Backend> open(int index);
 
+/// Waits for all work on a backend's device, other libraries' too. A failure is left for the next call to report.
+void wait_for_all_streams(Backend& backend) noexcept;
+
 }  // namespace numcore::cuda

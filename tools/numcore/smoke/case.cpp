@@ -4,6 +4,7 @@
 
 #include "expression/parser.hpp"
 #include "numcore/result.hpp"
+#include "numcore/vendor.hpp"
 #include "text.hpp"
 
 namespace numcore::tool::smoke {
@@ -64,7 +65,7 @@ std::vector<DType> Case::dtypes() const {
 std::string Case::title() const {
   std::string title = expression;
   for (std::size_t i = 0; i < inputs.size(); ++i) title += text("; ", input_name(i), " = ", inputs[i]);
-  return specialized ? title + "; specialized" : title;
+  return title + (specialized ? "; specialized" : "") + (by_vendor ? "; by a vendor's library" : "");
 }
 
 Outcome run_case(const Case& test) {
@@ -74,6 +75,7 @@ Outcome run_case(const Case& test) {
       .epsilons = std::max(test.epsilons, device.kind() == DeviceKind::vulkan ? test.vulkan_epsilons : 0),
       .flushes_subnormals = may_flush_subnormals(device)};
   const diagnostics::SpecializeScope policy(test.specialized ? Specialize::always : Specialize::never);
+  const VendorScope vendors(test.by_vendor ? UseVendors::always : UseVendors::never);
   const diagnostics::LaunchLog log;
   const Result<Comparison> result = attempt([&] { return run_and_compare(test, tolerance); });
   return {.comparison =

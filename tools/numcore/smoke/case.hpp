@@ -28,6 +28,8 @@ struct Case {
   std::optional<ErrorKind> error = {};
   /// Whether a GPU compiles a kernel for this very case, and does not run its general one.
   bool specialized = false;
+  /// Whether a vendor's library runs the case if it can. Otherwise none does.
+  bool by_vendor = false;
 
   [[nodiscard]] std::string_view operation() const;
   /// Those of the inputs and the result.

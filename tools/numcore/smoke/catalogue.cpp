@@ -40,6 +40,13 @@ void Cases::add(Case test, bool also_specialized) {
   cases_.push_back(std::move(test));
 }
 
+void Cases::repeat_for_vendors() {
+  for (Case test : std::vector(cases_)) {
+    test.by_vendor = true;
+    if (is_inexact(test.result) && size_of(test.result) > 1 && !test.specialized) cases_.push_back(std::move(test));
+  }
+}
+
 std::vector<Section> catalogue() {
   std::vector<Section> sections;
   while (true) {

@@ -17,6 +17,9 @@ class Cases {
   /// second or more, so it is for a representative few.
   void add(Case test, bool also_specialized = false);
 
+  /// Repeats the cases so far that have a floating-point result, for a vendor's library.
+  void repeat_for_vendors();
+
   [[nodiscard]] std::span<const Case> all() const noexcept { return cases_; }
 
  private:

@@ -11,6 +11,7 @@
 
 #include "listings.hpp"
 #include "numcore/result.hpp"
+#include "numcore/vendor.hpp"
 #include "smoke/catalogue.hpp"
 #include "text.hpp"
 
@@ -80,6 +81,8 @@ class DeviceRun {
     // The CPU has no specialized kernels, so those cases would only repeat their twins.
     if (device_.kind() == DeviceKind::cpu)
       std::erase_if(batch.cases, [](NumberedCase c) { return c.test->specialized; });
+    // So would those for a vendor's library that is not there.
+    std::erase_if(batch.cases, [&](NumberedCase c) { return c.test->by_vendor && !has_vendor_library(); });
     Tally& tally = report_.tallies.emplace_back(Tally{batch.primitive});
     const std::string label = text(device_, ' ', to_string(batch.primitive), ": ");
     if (!console_.interactive) console_.err << label << batch.cases.size() << " cases" << std::endl;
@@ -105,6 +108,11 @@ class DeviceRun {
   }
 
  private:
+  [[nodiscard]] bool has_vendor_library() const {
+    return std::ranges::any_of(vendor_libraries(device_.kind()),
+                               [](const VendorLibrary& library) { return library.problem.empty(); });
+  }
+
   bool note_if_unsupported(const Case& test) {
     for (const DType dtype : test.dtypes()) {
       if (supports(device_, dtype)) continue;

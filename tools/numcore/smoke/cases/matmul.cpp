@@ -209,6 +209,7 @@ void add_matmul_cases(Cases& cases) {
   }
   const Values large = uniform(100, 127);  // The sums pass 2^24, where f32 would round them.
   cases.add(product_case({i8, {32, 4112}, View::dense, large}, {i8, {4112, 32}, View::transposed, large}, i32));
+  cases.repeat_for_vendors();
 }
 
 }  // namespace numcore::tool::smoke
