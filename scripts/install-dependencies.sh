@@ -10,7 +10,7 @@ packages=(
   mesa-vulkan-drivers # lavapipe, which runs the Vulkan backend where there is no GPU
 )
 if [[ ${1:-} == --tests ]]; then
-  packages+=(vulkan-validationlayers clang-format clang-tidy python3-venv git)
+  packages+=(vulkan-validationlayers clang-format clang-tidy python3-venv git libeigen3-dev python3-numpy)
 fi
 
 if ! command -v apt-get >/dev/null; then

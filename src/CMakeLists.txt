@@ -28,6 +28,7 @@ add_subdirectory(runtime)
 add_subdirectory(ops)
 add_subdirectory(io)
 add_subdirectory(registry)
+add_subdirectory(interop)
 
 target_include_directories(numcore PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -4,6 +4,8 @@
 #   tests/command/    numcore_command_tests   the numcore command and its expressions, likewise
 #   tests/internal/   numcore_internal_tests  code under src/ and kernels/, with hidden symbols in reach
 #   tests/sabotage/   numcore_sabotage_tests  the smoke tester, on a CPU backend that is broken on purpose
+#
+# gpu/, vendor/ and interop/ have their own lists.
 
 find_package(doctest REQUIRED)
 
@@ -81,6 +83,7 @@ if(TARGET numcore_heat)
 endif()
 
 add_subdirectory(docs)
+add_subdirectory(interop)
 
 add_test(NAME install COMMAND "${CMAKE_COMMAND}"
   "-DBUILD_FOLDER=${PROJECT_BINARY_DIR}" "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/install" "-DCONFIG=$<CONFIG>"
