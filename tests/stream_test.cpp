@@ -64,8 +64,8 @@ TEST_CASE("random work on several streams gives what it would in order") {
   constexpr std::size_t size = 1000;
   const std::vector<Stream> streams{default_stream(), Stream(), Stream()};
   std::vector<Values> expected;
-  std::vector<Tensor> tensors;
-  for (int i = 0; i < 4; ++i) tensors.push_back(tensor(expected.emplace_back(iota(size, i))));
+  std::vector<Tensor> tensors(4);
+  for (int i = 0; i < 4; ++i) tensors[i] = tensor(expected.emplace_back(iota(size, i)));
   std::mt19937 random(3);
   for (int step = 0; step < 300; ++step) {
     const StreamScope scope(random() % 10 == 0 ? Stream() : streams[random() % streams.size()]);

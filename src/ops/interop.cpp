@@ -23,7 +23,7 @@ void require_pointers(std::string_view operation, Device device) {
 }
 
 Strides checked_strides(const Shape& shape, const Strides& strides) {
-  if (strides.size() == 0) return row_major_strides(shape);
+  if (strides.empty()) return row_major_strides(shape);
   if (strides.size() != shape.size()) {
     fail(ErrorKind::shape, "from_blob: each axis needs one stride: shape {}, strides {}", shape, strides);
   }

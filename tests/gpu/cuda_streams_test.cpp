@@ -53,8 +53,8 @@ TEST_CASE("one stream needs no events") {
 
 TEST_CASE("a stream waits for exactly the work that it conflicts with") {
   const std::vector streams{default_stream(gpu0), Stream(gpu0), Stream(gpu0)};
-  std::vector<Tensor> tensors;
-  for (int i = 0; i < 8; ++i) tensors.push_back(empty({64}, {.device = gpu0}));
+  std::vector<Tensor> tensors(8);
+  for (Tensor& one : tensors) one = empty({64}, {.device = gpu0});
   struct Step {
     std::size_t stream, read, written, work;
     std::vector<bool> after;

@@ -325,8 +325,11 @@ CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr target, const void* source, std::size_
   return call_in_context(__func__, [&] {
     if (is_pinned(source)) return enqueue_copy("upload", stream, target, std::bit_cast<CUdeviceptr>(source), size);
     enqueue("upload", stream, [target, staged = std::string(static_cast<const char*>(source), size)] {
-      if (allocation_at(target) == nullptr) return fake_cuda().misuses.push_back("memory was freed under a copy");
-      std::ranges::copy(staged, std::bit_cast<char*>(target));
+      if (allocation_at(target) == nullptr) {
+        fake_cuda().misuses.emplace_back("memory was freed under a copy");
+      } else {
+        std::ranges::copy(staged, std::bit_cast<char*>(target));
+      }
     });
   });
 }
