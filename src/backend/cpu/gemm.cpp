@@ -22,6 +22,8 @@ using enum Products::Operand;
 constexpr Index span = 16 * product_run;
 /// Multiply-adds that take as long as a unit of `parallel_for`'s work.
 constexpr Index products_per_work = 8;
+/// The multiply-adds of the smallest tile that is worth handing to another thread.
+constexpr Index least_tile_products = 4 * products_per_work * least_task_work;
 /// The rows of `a` that are staged at a time: a multiple of every tile's, and of a cache line of a transposed `a`.
 constexpr Index staged_rows = 48;
 /// The rows of an output tile that is kept in working space.
@@ -85,15 +87,18 @@ class GemmRun {
     const Index column_step = loops_.panel_width;
     const Index capacity = static_cast<Index>(core_cache_bytes()) / 2 / loops_.packed_bytes;
     const Index widest = capacity / std::clamp(depth, product_run / 4, product_run) / column_step * column_step;
-    tile_columns_ = piece_length(columns, ceil_div(columns, widest), column_step);
+    // Where the rows are too few to give each thread some, the threads share the columns.
+    const Index threads = thread_count();
+    const Index by_rows = products_.batch.size() * spans_ * std::max<Index>(rows / staged_rows, 1);
+    const Index by_columns = std::min(ceil_div(threads, by_rows), rows * columns * depth / least_tile_products);
+    tile_columns_ = piece_length(columns, std::max(ceil_div(columns, widest), by_columns), column_step);
     tiles_across_ = ceil_div(columns, tile_columns_);
     // A narrow block can be deeper, which lets `a` stream in longer runs.
     block_depth_ = std::min(depth, std::max(product_run, capacity / tile_columns_ / product_run * product_run));
 
     // Each tile down packs the same blocks again, so there are only as many as it takes to share the work evenly.
-    const Index threads = thread_count();
     const Index others = products_.batch.size() * tiles_across_ * spans_;
-    const Index worthwhile = rows * tile_columns_ * depth / (4 * products_per_work * least_task_work);
+    const Index worthwhile = rows * tile_columns_ * depth / least_tile_products;
     const Index most = std::clamp<Index>(std::min(worthwhile, rows / staged_rows), 1, 4 * threads);
     Index down = 1;
     while (down < most && others * down % threads != 0 && others * down < 8 * threads) ++down;
