@@ -92,11 +92,11 @@ concept Writable = requires(Dense& dense) {
 /// A temporary matrix or array is moved into the tensor. Any other memory must outlive the tensor, and not be resized.
 template <class Argument, Writable Dense = std::remove_reference_t<Argument>>
 [[nodiscard]] Tensor as_tensor(Argument&& dense) {
-  const auto view = [](Dense& source, std::function<void()> deleter) {
+  const auto view = [](Dense& source, const std::function<void()>& deleter) {
     constexpr bool is_vector = Dense::IsVectorAtCompileTime;
     const Shape shape = is_vector ? Shape{source.size()} : Shape{source.rows(), source.cols()};
     const Strides strides = is_vector ? Strides{source.innerStride()} : Strides{source.rowStride(), source.colStride()};
-    return from_blob(source.data(), shape, {.strides = strides, .deleter = std::move(deleter)});
+    return from_blob(source.data(), shape, {.strides = strides, .deleter = deleter});
   };
   if constexpr (std::is_lvalue_reference_v<Argument>) {
     return view(dense, {});

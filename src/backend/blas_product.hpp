@@ -18,6 +18,7 @@ struct BlasProduct {
     std::int64_t leading;  ///< The elements from one column, as it is stored, to the next.
     std::int64_t batch_stride;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that an ordering is compared with
     friend auto operator<=>(const Factor&, const Factor&) = default;
   };
 
@@ -29,6 +30,7 @@ struct BlasProduct {
   Factor first;
   Factor second;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that an ordering is compared with
   friend auto operator<=>(const BlasProduct&, const BlasProduct&) = default;
 };
 

@@ -25,10 +25,11 @@ std::vector<std::string> candidates_of(const VendorRow& row) {
     candidates.push_back(file);
     for (const std::string& folder : row.folders) {
       std::error_code ignored;
-      if (std::filesystem::exists(folder + '/' + file, ignored)) candidates.push_back(folder + '/' + file);
+      const std::filesystem::path path = std::filesystem::path(folder) / file;
+      if (std::filesystem::exists(path, ignored)) candidates.push_back(path);
     }
   }
-  std::ranges::stable_partition(candidates, SharedLibrary::is_loaded);
+  std::stable_partition(candidates.begin(), candidates.end(), SharedLibrary::is_loaded);
   return candidates;
 }
 

@@ -118,7 +118,9 @@ class Value:
         consumer = c_ssize_t(stream or 0)
         if max_version is None or max_version[0] < 1:
             return new_capsule(self.library.pointer_from("to_legacy_dlpack", self.handle, consumer), LEGACY, None)
-        return new_capsule(self.library.pointer_from("to_dlpack", self.handle, consumer, c_bool(False)), VERSIONED, None)
+        return new_capsule(
+            self.library.pointer_from("to_dlpack", self.handle, consumer, c_bool(False)), VERSIONED, None
+        )
 
 
 def handles_of(values: list[Value]) -> "ctypes.Array[c_void_p]":

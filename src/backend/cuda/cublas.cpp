@@ -70,6 +70,7 @@ struct Problem {
   /// Of every matrix of `first`, `second` and the result, in bytes.
   std::array<std::uint32_t, 3> alignments;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that an ordering is compared with
   friend auto operator<=>(const Problem&, const Problem&) = default;
 };
 
