@@ -1,1 +1,2 @@
 numcore_add_part(ops *.cpp)
+add_subdirectory(../custom custom)

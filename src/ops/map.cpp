@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "ops/apply.hpp"
 
 namespace numcore {
 namespace {
+
+thread_local MapRecorder* recorder = nullptr;
 
 DType promote(Operands operands, bool inexact) {
   Promotion promotion;
@@ -92,7 +95,11 @@ void map_into(std::string_view operation, Function function, DType common, Opera
       *input++ = operand->tensor();
     }
   }
+  if (recorder != nullptr) recorder->record(primitive);
   apply(primitive);
 }
+
+RecordMaps::RecordMaps(MapRecorder* target) noexcept : outer_(std::exchange(recorder, target)) {}
+RecordMaps::~RecordMaps() { recorder = outer_; }
 
 }  // namespace numcore

@@ -33,4 +33,25 @@ struct Signature {
 /// The same into `out`, to which every tensor broadcasts, and which overlaps one only if it is that very tensor.
 void map_into(std::string_view operation, Function function, DType common, Operands operands, const Tensor& out);
 
+struct Map;
+
+/// Learns what elementwise operations compute, by watching them run on empty tensors.
+class MapRecorder {
+ public:
+  virtual ~MapRecorder() = default;
+  virtual void record(const Map& map) = 0;
+};
+
+/// Until the scope ends, `target`, unless it is null, sees each `Map` that this thread builds with the functions above.
+class RecordMaps {
+ public:
+  [[nodiscard]] explicit RecordMaps(MapRecorder* target) noexcept;
+  ~RecordMaps();
+  RecordMaps(const RecordMaps&) = delete;
+  RecordMaps& operator=(const RecordMaps&) = delete;
+
+ private:
+  MapRecorder* outer_;
+};
+
 }  // namespace numcore

@@ -26,20 +26,6 @@ DType same_size_type(DType dtype) {
   }
 }
 
-std::int64_t vector_length(const MapTensors& tensors, const LoopNest<4>& nest) {
-  std::int64_t widest = 1;
-  for (const Tensor* tensor : tensors)
-    widest = std::max(widest, tensor != nullptr ? element_bytes(tensor->dtype()) : 1);
-  const std::int64_t vector = pack_bytes / widest;
-  return is_packable(*tensors[0], nest, 0, vector) ? vector : 1;
-}
-
-Access access_of(const Tensor& x, const LoopNest<4>& nest, std::size_t operand, std::int64_t vector) {
-  if (vector == 1) return Access::strided;
-  if (is_packable(x, nest, operand, vector)) return Access::packed;
-  return nest.inner().strides[operand] == 0 ? Access::repeated : Access::strided;
-}
-
 /// Launches portable/map.h. `variant` says what to compute; a copy has no `compute` type.
 void launch_map(GpuBackend& backend, Variant& variant, const Map& map, std::optional<DType> compute) {
   const auto operands = static_cast<std::size_t>(row_of(map.function).arity) + 1;
@@ -49,8 +35,7 @@ void launch_map(GpuBackend& backend, Variant& variant, const Map& map, std::opti
   }
   const LoopNest<4> nest = LoopNest<4>(map.out.shape(), tensors).sorted_by(0);
   const std::int64_t vector = vector_length(tensors, nest);
-  // About 32 bytes an operand in flight for each thread are what it takes to fill the memory bus.
-  const std::int64_t steps = vector == pack_bytes ? 1 : vector == 1 ? 4 : 2;
+  const std::int64_t steps = packs_per_thread(vector);
 
   block::MapParameters parameters{};
   parameters.function = static_cast<std::int32_t>(map.function);

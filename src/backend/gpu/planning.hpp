@@ -1,6 +1,7 @@
 // What the launch planners share: access patterns, and filling in loops.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstdlib>
@@ -52,6 +53,30 @@ template <std::size_t Operands>
                                std::int64_t vector) {
   return (nest.inner().strides[operand] == 1 || nest.inner().extent == 1) && starts_aligned(x, vector) &&
          stays_aligned(nest.loops().first(nest.rank() - 1), operand, vector);
+}
+
+/// How many elements of an elementwise kernel's operands, the output first, go in a pack. Null ones are passed over.
+template <std::size_t Operands>
+[[nodiscard]] std::int64_t vector_length(const std::array<const Tensor*, Operands>& tensors,
+                                         const LoopNest<Operands>& nest) {
+  std::int64_t widest = 1;
+  for (const Tensor* tensor : tensors)
+    widest = std::max(widest, tensor != nullptr ? element_bytes(tensor->dtype()) : 1);
+  const std::int64_t vector = pack_bytes / widest;
+  return is_packable(*tensors[0], nest, 0, vector) ? vector : 1;
+}
+
+/// About 32 bytes an operand in flight for each thread are what it takes to fill the memory bus.
+[[nodiscard]] inline std::int64_t packs_per_thread(std::int64_t vector) {
+  return vector == pack_bytes ? 1 : vector == 1 ? 4 : 2;
+}
+
+template <std::size_t Operands>
+[[nodiscard]] Access access_of(const Tensor& x, const LoopNest<Operands>& nest, std::size_t operand,
+                               std::int64_t vector) {
+  if (vector == 1) return Access::strided;
+  if (is_packable(x, nest, operand, vector)) return Access::packed;
+  return nest.inner().strides[operand] == 0 ? Access::repeated : Access::strided;
 }
 
 /// Writes the loops with their strides in bytes, and returns how many there are. Null tensors get zeros.
