@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <filesystem>
 #include <memory>
 
@@ -27,26 +28,10 @@ std::vector<std::string> entries_starting(const fs::path& folder, std::string_vi
   return found;
 }
 
-std::vector<std::string> candidates(int newest_major) {
-  if (const auto chosen = environment("NUMCORE_NVRTC")) return {*chosen};
-  std::vector<std::string> toolkits;
-  for (const char* variable : {"CUDA_PATH", "CUDAToolkit_ROOT"}) {
-    if (const auto folder = environment(variable)) toolkits.push_back(*folder);
-  }
-  for (const std::string& folder : entries_starting("/usr/local", "cuda")) toolkits.push_back(folder);
-  toolkits.emplace_back("/opt/cuda");
-
-  std::vector<std::string> names;
-  for (int major = std::max(newest_major, oldest_major); major >= oldest_major; --major) {
-    names.push_back(format("libnvrtc.so.{}", major));
-    for (const std::string& toolkit : toolkits) names.push_back(format("{}/lib64/libnvrtc.so.{}", toolkit, major));
-  }
-  return names;
-}
-
 SharedLibrary open_library(int newest_major) {
   try {
-    return SharedLibrary(candidates(newest_major));
+    const auto chosen = environment("NUMCORE_NVRTC");
+    return SharedLibrary(chosen ? std::vector{*chosen} : toolkit_candidates("nvrtc", newest_major));
   } catch (const Error& error) {
     fail(ErrorKind::device, "NVRTC was not found ({}); install the CUDA toolkit, or set NUMCORE_NVRTC to its path",
          error.what());
@@ -62,7 +47,42 @@ void load_builtins_beside(const fs::path& nvrtc, const std::string& version) {
   }
 }
 
+/// Each piece after its length.
+std::string joined(std::span<const std::string> pieces) {
+  std::string text;
+  for (const std::string& piece : pieces) (text += format("{} ", piece.size())) += piece;
+  return text;
+}
+
+std::vector<std::string> pieces_of(std::string_view text) {
+  std::vector<std::string> pieces;
+  while (!text.empty()) {
+    std::size_t size = 0;
+    text.remove_prefix(
+        static_cast<std::size_t>(std::from_chars(text.data(), text.data() + text.size(), size).ptr - text.data()) + 1);
+    text.remove_prefix(pieces.emplace_back(text.substr(0, size)).size());
+  }
+  return pieces;
+}
+
 }  // namespace
+
+std::vector<std::string> toolkit_candidates(std::string_view library, int newest_major) {
+  std::vector<std::string> toolkits;
+  for (const char* variable : {"CUDA_PATH", "CUDAToolkit_ROOT"}) {
+    if (const auto folder = environment(variable)) toolkits.push_back(*folder);
+  }
+  for (const std::string& folder : entries_starting("/usr/local", "cuda")) toolkits.push_back(folder);
+  toolkits.emplace_back("/opt/cuda");
+
+  std::vector<std::string> names;
+  for (int major = std::max(newest_major, oldest_major); major >= oldest_major; --major) {
+    names.push_back(format("lib{}.so.{}", library, major));
+    for (const std::string& toolkit : toolkits)
+      names.push_back(format("{}/lib64/lib{}.so.{}", toolkit, library, major));
+  }
+  return names;
+}
 
 Nvrtc::Nvrtc(int newest_major) : library_(open_library(newest_major)) {
 #define NUMCORE_BIND(name) library_.bind(name, #name);
@@ -85,17 +105,36 @@ int Nvrtc::newest_target(int limit) const noexcept {
   return newest;
 }
 
+Compiled Nvrtc::compile(const Compilation& job) const {
+  std::vector options{
+      format("--gpu-architecture={}{}", job.output == Output::ptx ? "compute" : "sm", to_string(job.target).substr(2))};
+  options.insert(options.end(), job.options.begin(), job.options.end());
+  if (!job.included) return run(job, options);
+
+  const gpu::CacheEntry entry{
+      "nvrtc pieces", version_,     joined(options), joined(job.templates), job.is_users ? job.name : "",
+      job.source,     *job.included};
+  if (const auto cached = entry.read()) {
+    std::vector<std::string> pieces = pieces_of(*cached);
+    return {std::move(pieces.at(0)), std::move(pieces.at(1)), std::move(pieces.at(2)), pieces_of(pieces.at(3))};
+  }
+  Compiled compiled = run(job, options);
+  entry.write(joined(std::array{compiled.ptx, compiled.cubin, compiled.log, joined(compiled.symbols)}));
+  return compiled;
+}
+
 std::string Nvrtc::compile(const std::string& name, const std::string& source, Architecture target,
                            Output output) const {
-  const std::string architecture =
-      format("--gpu-architecture={}{}", output == Output::ptx ? "compute" : "sm", to_string(target).substr(2));
-  const std::array options{architecture.c_str(), "--std=c++17", "--fmad=false"};
-  const gpu::CacheEntry entry{"nvrtc", version_, options[0], options[1], options[2], source};
-  if (auto cached = entry.read()) return std::move(*cached);
+  Compiled compiled = compile({name, source, target, output, {"--std=c++17", "--fmad=false"}});
+  return std::move(output == Output::ptx ? compiled.ptx : compiled.cubin);
+}
 
-  log(LogLevel::debug, "compiling {} for {}", name, target);
+Compiled Nvrtc::run(const Compilation& job, const std::vector<std::string>& options) const {
+  log(LogLevel::debug, "compiling {} for {}", job.name, job.target);
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr), "nvrtcCreateProgram");
+  check(nvrtcCreateProgram(&program, job.source.c_str(), job.is_users ? job.name.c_str() : "kernel.cu", 0, nullptr,
+                           nullptr),
+        "nvrtcCreateProgram");
   const std::unique_ptr<nvrtcProgram, decltype(nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
   const auto fetch = [&](auto get_size, auto get) {
     std::size_t size = 0;
@@ -104,15 +143,30 @@ std::string Nvrtc::compile(const std::string& name, const std::string& source, A
     check(get(program, bytes.data()), "reading a result");
     return bytes;
   };
-  if (const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
-      result != NVRTC_SUCCESS) {
-    fail(ErrorKind::compile, "NVRTC cannot compile {} for {}: {}\n{}", name, target, nvrtcGetErrorString(result),
-         fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
+  const auto fetch_text = [&](auto get_size, auto get) {
+    const std::string text = fetch(get_size, get);
+    return text.substr(0, text.find('\0'));
+  };
+
+  for (const std::string& name : job.templates)
+    check(nvrtcAddNameExpression(program, name.c_str()), "nvrtcAddNameExpression");
+  std::vector<const char*> pointers(options.size());
+  std::ranges::transform(options, pointers.begin(), &std::string::c_str);
+  const nvrtcResult result = nvrtcCompileProgram(program, static_cast<int>(pointers.size()), pointers.data());
+  Compiled compiled;
+  compiled.log = fetch_text(nvrtcGetProgramLogSize, nvrtcGetProgramLog);
+  if (result != NVRTC_SUCCESS) {
+    fail(ErrorKind::compile, "NVRTC cannot compile {} for {}: {}\n{}", job.name, job.target,
+         nvrtcGetErrorString(result), compiled.log);
   }
-  std::string image =
-      output == Output::ptx ? fetch(nvrtcGetPTXSize, nvrtcGetPTX) : fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN);
-  entry.write(image);
-  return image;
+  if (job.output == Output::ptx || job.is_users) compiled.ptx = fetch_text(nvrtcGetPTXSize, nvrtcGetPTX);
+  if (job.output == Output::cubin) compiled.cubin = fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN);
+  for (const std::string& name : job.templates) {
+    const char* symbol = nullptr;
+    check(nvrtcGetLoweredName(program, name.c_str(), &symbol), "nvrtcGetLoweredName");
+    compiled.symbols.emplace_back(symbol);
+  }
+  return compiled;
 }
 
 void Nvrtc::check(nvrtcResult result, const char* call) const {

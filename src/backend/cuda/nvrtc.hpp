@@ -3,6 +3,7 @@
 
 #include <nvrtc.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,9 @@ namespace numcore::cuda {
   X(nvrtcGetSupportedArchs)        \
   X(nvrtcCreateProgram)            \
   X(nvrtcDestroyProgram)           \
+  X(nvrtcAddNameExpression)        \
   X(nvrtcCompileProgram)           \
+  X(nvrtcGetLoweredName)           \
   X(nvrtcGetProgramLogSize)        \
   X(nvrtcGetProgramLog)            \
   X(nvrtcGetPTXSize)               \
@@ -28,6 +31,29 @@ namespace numcore::cuda {
 
 /// Machine code loads at once, under any driver of the same major version, but only on its own architecture.
 enum class Output : bool { ptx, cubin };
+
+struct Compilation {
+  std::string name;
+  std::string source;
+  Architecture target;
+  Output output;
+  std::vector<std::string> options = {};
+  std::vector<std::string> templates = {};
+  /// What else the result depends on; nothing if that is not known, and then the cache is not used.
+  std::optional<std::string> included = "";
+  /// A user's source is compiled under its own name, and its cubin comes with the PTX.
+  bool is_users = false;
+};
+
+struct Compiled {
+  std::string ptx;
+  std::string cubin;
+  std::string log;
+  std::vector<std::string> symbols;  ///< Of the templates.
+};
+
+/// The names and paths under which a library of the toolkit, such as "nvrtc", may be found, the newest first.
+[[nodiscard]] std::vector<std::string> toolkit_candidates(std::string_view library, int newest_major);
 
 class Nvrtc {
  public:
@@ -41,11 +67,14 @@ class Nvrtc {
   /// The newest architecture up to `limit` that it compiles for; zero if there is none.
   [[nodiscard]] int newest_target(int limit) const noexcept;
 
-  /// The compiled source, through the disk cache. A failure is a `compile` error with the compiler's log.
+  /// Goes through the disk cache. A failure is a `compile` error with the compiler's log.
+  [[nodiscard]] Compiled compile(const Compilation& job) const;
+  /// The image of a kernel in the dialect.
   [[nodiscard]] std::string compile(const std::string& name, const std::string& source, Architecture target,
                                     Output output) const;
 
  private:
+  [[nodiscard]] Compiled run(const Compilation& job, const std::vector<std::string>& options) const;
   void check(nvrtcResult result, const char* call) const;
 
   SharedLibrary library_;

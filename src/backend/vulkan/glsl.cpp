@@ -49,12 +49,13 @@ std::vector<std::uint32_t> run_glslang(const std::string& name, const std::strin
 
 }  // namespace
 
+std::string dialect_preamble(bool has_f64, bool spills) {
+  return format("#version 460\n{}#define HAS_F64 {}\n#define SPILL_PARAMETERS {}\n", named_lines, has_f64, spills) +
+         gpu::expanded_source("dialect/glsl.h");
+}
+
 std::string source_of(const gpu::ProgramRequest& request, bool has_f64, bool spills) {
-  return format(
-             "#version 460\n#extension GL_GOOGLE_cpp_style_line_directive : require\n#define HAS_F64 {}\n#define "
-             "SPILL_PARAMETERS {}\n",
-             has_f64, spills) +
-         request.definitions + gpu::expanded_source("dialect/glsl.h") + gpu::expanded_source(request.file);
+  return dialect_preamble(has_f64, spills) + request.definitions + gpu::expanded_source(request.file);
 }
 
 std::vector<std::uint32_t> compile_glsl(const std::string& name, const std::string& source) {

@@ -9,8 +9,14 @@
 
 namespace numcore::vulkan {
 
+/// Lets a #line directive name a file.
+inline constexpr std::string_view named_lines = "#extension GL_GOOGLE_cpp_style_line_directive : require\n";
+
 /// The GLSL of a variant, for a device with or without f64 and with its parameter block pushed or spilled.
 [[nodiscard]] std::string source_of(const gpu::ProgramRequest& request, bool has_f64, bool spills);
+
+/// What comes before a kernel in the dialect on such a device.
+[[nodiscard]] std::string dialect_preamble(bool has_f64, bool spills);
 
 /// A compute shader's SPIR-V, through the disk cache. A failure is a `compile` error with the compiler's log.
 [[nodiscard]] std::vector<std::uint32_t> compile_glsl(const std::string& name, const std::string& source);

@@ -19,20 +19,28 @@ PipelineFactory::PipelineFactory(const LogicalDevice& device)
 }
 
 std::unique_ptr<Pipeline> PipelineFactory::build(const gpu::ProgramRequest& request) const {
+  const std::string source = source_of(request, device_.adapter.capabilities.has_f64, spills(request.parameter_bytes));
+  return build(compile_glsl(request.key, source), request.parameter_bytes);
+}
+
+std::unique_ptr<Pipeline> PipelineFactory::build(std::span<const std::uint32_t> words,
+                                                 std::size_t parameter_bytes) const {
   auto pipeline = std::make_unique<Pipeline>();
   pipeline->layout = layout_;
-  pipeline->parameter_bytes = request.parameter_bytes;
-  pipeline->spills = request.parameter_bytes > push_bytes_;
-  const std::string source = source_of(request, device_.adapter.capabilities.has_f64, pipeline->spills);
-  pipeline->handle = compile(finish_module(compile_glsl(request.key, source), device_.adapter.float_modes));
+  pipeline->parameter_bytes = parameter_bytes;
+  pipeline->spills = spills(parameter_bytes);
+  pipeline->handle = compile(finish_module(words, device_.adapter.float_modes), "main", layout_);
   return pipeline;
 }
 
 // Each pipeline has a cache of its own, saved at once: nothing is left to do at exit, and processes never overwrite
 // what another has added.
-Owned<VkPipeline> PipelineFactory::compile(const Spirv& spirv) const {
+Owned<VkPipeline> PipelineFactory::compile(const Spirv& spirv, const char* entry_point, VkPipelineLayout layout) const {
   const VkPhysicalDeviceProperties& properties = device_.adapter.properties;
-  const gpu::CacheEntry entry{"pipeline", properties.deviceName, device_.adapter.driver,
+  const gpu::CacheEntry entry{"pipeline",
+                              entry_point,
+                              properties.deviceName,
+                              device_.adapter.driver,
                               gpu::as_text(std::span(properties.pipelineCacheUUID)),
                               gpu::as_text(std::span(spirv.words))};
   const std::optional<std::string> saved = entry.read();
@@ -53,11 +61,11 @@ Owned<VkPipeline> PipelineFactory::compile(const Spirv& spirv) const {
   subgroup.requiredSubgroupSize = cooperative_subgroup_size;
   auto info = structure<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
   info.flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT;
-  info.layout = layout_;
+  info.layout = layout;
   info.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
   info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
   info.stage.module = shader;
-  info.stage.pName = "main";
+  info.stage.pName = entry_point;
   if (spirv.uses_cooperative_matrices) {
     info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
     if (device_.adapter.chooses_subgroup_size) info.stage.pNext = &subgroup;

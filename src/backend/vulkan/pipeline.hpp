@@ -21,10 +21,15 @@ class PipelineFactory {
   explicit PipelineFactory(const LogicalDevice& device);
 
   [[nodiscard]] std::unique_ptr<Pipeline> build(const gpu::ProgramRequest& request) const;
+  /// The same for any kernel in the dialect, whose SPIR-V was compiled for `spills(parameter_bytes)`.
+  [[nodiscard]] std::unique_ptr<Pipeline> build(std::span<const std::uint32_t> words,
+                                                std::size_t parameter_bytes) const;
+  [[nodiscard]] bool spills(std::size_t parameter_bytes) const noexcept { return parameter_bytes > push_bytes_; }
+
+  /// A pipeline with a layout of its own.
+  [[nodiscard]] Owned<VkPipeline> compile(const Spirv& spirv, const char* entry_point, VkPipelineLayout layout) const;
 
  private:
-  [[nodiscard]] Owned<VkPipeline> compile(const Spirv& spirv) const;
-
   const LogicalDevice& device_;
   std::uint32_t push_bytes_;
   Owned<VkPipelineLayout> layout_;

@@ -5,37 +5,18 @@
 #include <cstring>
 #include <string_view>
 
+#include "backend/vulkan/instructions.hpp"
 #include "core/format.hpp"
 #include "numcore/dtype.hpp"
 
 namespace numcore::vulkan {
 namespace {
 
-using Words = std::vector<std::uint32_t>;
-
 // The numbers are those of the SPIR-V specification.
-constexpr std::size_t header_words = 5;
 constexpr std::size_t id_bound_word = 3;
 constexpr std::uint32_t no_contraction = 42;
 constexpr std::uint32_t glsl_fma = 50;
 constexpr std::uint32_t bfloat16_encoding = 0;
-
-enum Opcode : std::uint32_t {
-  op_extension = 10,
-  op_ext_inst_import = 11,
-  op_ext_inst = 12,
-  op_entry_point = 15,
-  op_execution_mode = 16,
-  op_capability = 17,
-  op_type_void = 19,
-  op_type_float = 22,
-  op_decorate = 71,
-  op_f_add = 129,
-  op_f_sub = 131,
-  op_f_mul = 133,
-  op_f_div = 136,
-  op_type_cooperative_matrix = 4456,
-};
 
 enum Capability : std::uint32_t {
   float16 = 9,
@@ -49,22 +30,6 @@ struct ModeNumbers {
   std::uint32_t execution_mode;
 };
 constexpr std::array<ModeNumbers, 3> mode_numbers{{{4464, 4459}, {4466, 4461}, {4467, 4462}}};
-
-struct Instruction {
-  std::uint32_t opcode;
-  Words operands;
-};
-
-std::vector<Instruction> parse(std::span<const std::uint32_t> words) {
-  std::vector<Instruction> instructions;
-  for (std::size_t at = header_words, length = 0; at < words.size(); at += length) {
-    length = words[at] >> 16;
-    if (length == 0 || length > words.size() - at) fail(ErrorKind::compile, "the SPIR-V is malformed at word {}", at);
-    const auto operands = words.subspan(at + 1, length - 1);
-    instructions.push_back({words[at] & 0xFFFF, {operands.begin(), operands.end()}});
-  }
-  return instructions;
-}
 
 Instruction extension(std::string_view name) {
   Words text(name.size() / 4 + 1);
@@ -80,7 +45,7 @@ bool is_float_arithmetic(const Instruction& one) {
 class Editor {
  public:
   explicit Editor(std::span<const std::uint32_t> words)
-      : header_(words.begin(), words.begin() + header_words), instructions_(parse(words)) {}
+      : header_(words.begin(), words.begin() + header_words), instructions_(parse_instructions(words)) {}
 
   void forbid_contraction() {
     std::vector<Instruction> decorations;
@@ -116,14 +81,7 @@ class Editor {
     return true;
   }
 
-  [[nodiscard]] Words assemble() const {
-    Words words = header_;
-    for (const auto& [opcode, operands] : instructions_) {
-      words.push_back(static_cast<std::uint32_t>(operands.size() + 1) << 16 | opcode);
-      words.insert(words.end(), operands.begin(), operands.end());
-    }
-    return words;
-  }
+  [[nodiscard]] Words assemble() const { return assemble_instructions(header_, instructions_); }
 
  private:
   using Position = std::vector<Instruction>::iterator;

@@ -1,32 +1,33 @@
-#include "backend/cuda/architecture.hpp"
+#include "numcore/cuda_architecture.hpp"
 
 #include <algorithm>
 #include <charconv>
 
+#include "backend/cuda/architecture.hpp"
 #include "core/format.hpp"
 
-namespace numcore::cuda {
+namespace numcore {
 namespace {
 
-Architecture parse_one(std::string_view name) {
-  Architecture architecture{.specific = name.ends_with('a')};
+CudaArchitecture parse_one(std::string_view name) {
+  CudaArchitecture architecture{.specific = name.ends_with('a')};
   const char* end = name.data() + name.size() - (architecture.specific ? 1 : 0);
   if (name.starts_with("sm_") && std::from_chars(name.data() + 3, end, architecture.number).ptr == end &&
-      architecture.number >= oldest_architecture) {
+      architecture.number >= cuda::oldest_architecture) {
     return architecture;
   }
   fail(ErrorKind::value, "'{}' is not a CUDA architecture from sm_{} on, such as sm_80 or sm_90a", name,
-       oldest_architecture);
+       cuda::oldest_architecture);
 }
 
 }  // namespace
 
-std::string to_string(Architecture architecture) {
+std::string to_string(CudaArchitecture architecture) {
   return format("sm_{}{}", architecture.number, architecture.specific ? "a" : "");
 }
 
-std::vector<Architecture> parse_architectures(std::string_view list) {
-  std::vector<Architecture> architectures;
+std::vector<CudaArchitecture> parse_cuda_architectures(std::string_view list) {
+  std::vector<CudaArchitecture> architectures;
   while (!list.empty()) {
     const std::size_t length = std::min(list.find_first_of(";, "), list.size());
     if (length > 0) architectures.push_back(parse_one(list.substr(0, length)));
@@ -35,4 +36,4 @@ std::vector<Architecture> parse_architectures(std::string_view list) {
   return architectures;
 }
 
-}  // namespace numcore::cuda
+}  // namespace numcore
