@@ -4,6 +4,8 @@
 # Sets NUMCORE_WITH_CUDA, and if that is true NUMCORE_NVCC, NUMCORE_NVCC_VERSION (1000 * major + 10 * minor),
 # NUMCORE_CUDA_INCLUDE_DIR and NUMCORE_CUDA_ARCHITECTURES.
 
+include(EmbedCuda)
+
 set(NUMCORE_CUDA AUTO CACHE STRING "Build the CUDA backend: ON, OFF, or AUTO for when nvcc is found")
 set_property(CACHE NUMCORE_CUDA PROPERTY STRINGS AUTO ON OFF)
 
@@ -21,12 +23,7 @@ if(NOT NUMCORE_CUDA)
   return()
 endif()
 
-file(GLOB installed_toolkits LIST_DIRECTORIES true /usr/local/cuda-*)
-list(SORT installed_toolkits COMPARE NATURAL ORDER DESCENDING)
-set(named_toolkits ${CUDA_PATH} $ENV{CUDA_PATH} ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT})
-set(usual_toolkits /usr/local/cuda ${installed_toolkits} /opt/cuda)
-find_program(NUMCORE_NVCC nvcc HINTS ${named_toolkits} PATHS ${usual_toolkits} PATH_SUFFIXES bin NO_CMAKE_SYSTEM_PATH)
-
+numcore_find_nvcc()
 if(NUMCORE_NVCC)
   file(REAL_PATH "${NUMCORE_NVCC}" real_nvcc)
   cmake_path(GET real_nvcc PARENT_PATH toolkit_bin)

@@ -64,9 +64,10 @@ if(TARGET numcore_tool)
   install(TARGETS numcore_tool)
 endif()
 
-# The exported target needs nothing found first, so its file is the package's whole configuration.
 set(numcore_package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/numcore")
-install(EXPORT numcore NAMESPACE numcore:: FILE numcoreConfig.cmake DESTINATION "${numcore_package_dir}")
+install(EXPORT numcore NAMESPACE numcore:: FILE numcoreTargets.cmake DESTINATION "${numcore_package_dir}")
+install(FILES cmake/numcoreConfig.cmake cmake/EmbedCuda.cmake cmake/WritePtxSource.cmake
+        DESTINATION "${numcore_package_dir}")
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/numcoreConfigVersion.cmake"
   COMPATIBILITY SameMinorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/package/numcoreConfigVersion.cmake" DESTINATION "${numcore_package_dir}")

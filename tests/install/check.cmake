@@ -32,6 +32,13 @@ run("${CMAKE_COMMAND}" -S "${consumer}" -B "${SCRATCH}/with-cmake" -G "${GENERAT
 run("${CMAKE_COMMAND}" --build "${SCRATCH}/with-cmake")
 expect("${answer}" "${SCRATCH}/with-cmake/consumer")
 
+# The example is a project of its own too, and the one that uses numcore_embed_cuda.
+run("${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}/../../examples/custom_kernel" -B "${SCRATCH}/example"
+  -G "${GENERATOR}" "-DCMAKE_PREFIX_PATH=${prefix}" "-DCMAKE_CXX_COMPILER=${COMPILER}" "-DCMAKE_CXX_FLAGS=${FLAGS}"
+  "-DNUMCORE_CUDA_ARCH=sm_75,sm_90a")
+run("${CMAKE_COMMAND}" --build "${SCRATCH}/example")
+run("${SCRATCH}/example/custom_kernel")
+
 # One binary must start on any machine, so GPU libraries are opened at run time and never linked.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${SCRATCH}/with-cmake/consumer" RESOLVED_DEPENDENCIES_VAR libraries)
 list(FILTER libraries INCLUDE REGEX "/lib(cuda|nvrtc|vulkan)[^/]*$")
