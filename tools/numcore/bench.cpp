@@ -14,21 +14,21 @@ namespace {
 constexpr double round_seconds = 0.05;
 constexpr int rounds = 7;
 
-double seconds_each(Program& program, std::int64_t evaluations, Device device) {
+double seconds_each(const std::function<void()>& work, std::int64_t evaluations, Device device) {
   const auto start = std::chrono::steady_clock::now();
-  for (std::int64_t i = 0; i < evaluations; ++i) static_cast<void>(program.run());
+  for (std::int64_t i = 0; i < evaluations; ++i) work();
   synchronize(device);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   return elapsed.count() / static_cast<double>(evaluations);
 }
 
 /// How many evaluations fill a round. Finding out is also the warm-up, in which kernels compile and caches fill.
-std::int64_t calibrate(Program& program, Device device) {
-  seconds_each(program, 1, device);
+std::int64_t calibrate(const std::function<void()>& work, Device device) {
+  seconds_each(work, 1, device);
   std::int64_t evaluations = 1;
   // Twice in a row, since one long round may only have met a compiler.
   for (int long_rounds = 0; long_rounds < 2;) {
-    const double fitting = round_seconds / std::max(seconds_each(program, evaluations, device), 1e-9);
+    const double fitting = round_seconds / std::max(seconds_each(work, evaluations, device), 1e-9);
     long_rounds = fitting < 2 * static_cast<double>(evaluations) ? long_rounds + 1 : 0;
     evaluations = std::clamp(static_cast<std::int64_t>(fitting), std::int64_t{1}, 16 * evaluations);
   }
@@ -44,16 +44,18 @@ std::string duration_text(double seconds) {
 
 }  // namespace
 
+Timing time_calls(const std::function<void()>& work, Device device) {
+  const std::int64_t evaluations = calibrate(work, device);
+  std::array<double, rounds> seconds{};
+  for (double& round : seconds) round = seconds_each(work, evaluations, device);
+  std::ranges::sort(seconds);
+  return {seconds[rounds / 2], seconds.front(), seconds.back(), rounds, evaluations, device};
+}
+
 Timing bench(JobRunner& runner, const Job& job) {
   Timing timing;
-  runner.run(job, [&](Program& program) {
-    const Device device = current_device();
-    const std::int64_t evaluations = calibrate(program, device);
-    std::array<double, rounds> seconds{};
-    for (double& round : seconds) round = seconds_each(program, evaluations, device);
-    std::ranges::sort(seconds);
-    timing = {seconds[rounds / 2], seconds.front(), seconds.back(), rounds, evaluations, device};
-  });
+  runner.run(
+      job, [&](Program& program) { timing = time_calls([&] { static_cast<void>(program.run()); }, current_device()); });
   return timing;
 }
 

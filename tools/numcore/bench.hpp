@@ -18,6 +18,7 @@ struct Timing {
   Device device = {};
 };
 
+[[nodiscard]] Timing time_calls(const std::function<void()>& work, Device device);
 [[nodiscard]] Timing bench(JobRunner& runner, const Job& job);
 
 std::ostream& operator<<(std::ostream& stream, const Timing& timing);

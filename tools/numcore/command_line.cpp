@@ -6,6 +6,7 @@
 #include "cache.hpp"
 #include "eval.hpp"
 #include "json.hpp"
+#include "kernel/kernel.hpp"
 #include "listings.hpp"
 #include "numcore/result.hpp"
 #include "smoke/smoke.hpp"
@@ -43,6 +44,15 @@ Examples:
   numcore bench 'sum(a, axis=1)' a=a.npy
   numcore bench 'a @ a' --setup 'g = random.generator(0); a = random.normal(g, [8192, 8192], dtype="bf16")'
   echo '{"setup": "a = ones([64])", "expr": "a + a"}' | numcore bench --jobs -)help";
+
+constexpr const char* kernel_examples =
+    R"help(With no arguments it only compiles, which needs no GPU. To run the kernel, give its arguments in order, each as
+[in:|out:|inout:]NAME=VALUE. A value is a .npy file, DTYPE[SHAPE] for random numbers, or an expression.
+
+Examples:
+  numcore kernel scale.cu --arch sm_75,sm_90a --no-spills
+  numcore kernel scale.cu 'x=f32[n]' 'out:y=f32[n]' a=2.5 n=100000 --block 256 --expect 'y=a * x' --time
+  numcore kernel blur.comp x=picture.npy 'out:y=empty_like(x)' --threads 640,480 --expect y=blurred.npy --json)help";
 
 constexpr const char* cache_examples = R"help(Examples:
   numcore cache
@@ -96,6 +106,7 @@ class Command {
     add_smoke();
     add_eval();
     add_bench();
+    add_kernel();
     add_cache();
   }
 
@@ -193,6 +204,57 @@ class Command {
     });
   }
 
+  void add_kernel() {
+    CLI::App& command = *app_.add_subcommand("kernel", "Compile a kernel of your own, and run, check and time it");
+    command.footer(kernel_examples);
+    kernel::Request& request = kernel_;
+    const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* type, const char* help) {
+      return command.add_option(name, list, help)->type_name(type)->allow_extra_args(false);
+    };
+    command.add_option("FILE", request.file, "A .cu, .ptx, .comp or .spv file, or a portable .h")
+        ->type_name("")
+        ->required();
+    command.add_option("ARGUMENTS", request.arguments, "The kernel's arguments")->type_name("NAME=VALUE");
+    add_list("--arch", request.targets, "LIST", "Compile for each of these, as in sm_75,sm_90a; or vulkan")
+        ->delimiter(',');
+    add_list("-D", request.definitions, "NAME[=VALUE]", "A definition");
+    add_list("-I", request.include_folders, "FOLDER", "A folder of included files");
+    add_list("--nvrtc", request.options, "OPTION", "An option for NVRTC, as in --nvrtc=--maxrregcount=32");
+    add_list("--template", request.templates, "NAME", "A kernel template to instantiate, as in 'scale<float>'");
+    add_list("--constant", request.constants, "ID=VALUE", "A specialisation constant");
+    command.add_flag("--no-spills", request.forbids_spills, "Fail if a kernel spills registers");
+    command.add_option("--kernel", request.kernel, "The kernel to run, if there are several")->type_name("NAME");
+    command.add_option("--device", request.device, "cuda[:N] or vulkan[:N]; by default one that runs the language")
+        ->type_name("D")
+        ->check(check_device);
+    CLI::Option* grid = command.add_option("--grid", request.grid, "How many blocks")->type_name("X[,Y[,Z]]");
+    command
+        .add_option("--threads", request.threads,
+                    "How many threads; by default one for each element of the first output")
+        ->type_name("X[,Y[,Z]]")
+        ->excludes(grid);
+    command.add_option("--block", request.block, "The threads in a block, unless the kernel declares them")
+        ->type_name("X[,Y[,Z]]");
+    command.add_option("--shared", request.shared_bytes, "Bytes of extern __shared__ memory")->type_name("N");
+    command.add_option("--seed", request.seed, "Of the random inputs")->type_name("N");
+    add_list("--expect", request.expectations, "NAME=VALUE", "What an output should be: a .npy file or an expression");
+    command.add_option("--rtol", request.rtol, "The relative tolerance; by default it goes by the dtype")
+        ->check(CLI::NonNegativeNumber);
+    command.add_option("--atol", request.atol, "The absolute tolerance; likewise")->check(CLI::NonNegativeNumber);
+    add_list("-o,--output", request.outputs, "NAME=FILE", "Save an output as .npy");
+    command.add_flag("--time", request.times, "Time it");
+    add_json_flag(command);
+    command.callback([this] {
+      const kernel::Report report = kernel::examine(kernel_);
+      if (as_json_) {
+        console_.out << to_json(report) << '\n';
+      } else {
+        print_report(console_, report);
+      }
+      if (!report.ok()) status_ = ExitStatus::failure;
+    });
+  }
+
   void add_cache() {
     CLI::App& command = *app_.add_subcommand("cache", "Show, clear or fill the cache of compiled kernels");
     command.footer(cache_examples)->require_subcommand(0, 1);
@@ -217,6 +279,7 @@ class Command {
   CLI::App app_{"Tensors on the CPU, CUDA and Vulkan.", "numcore"};
   JobOptions options_;
   smoke::Selection selection_;
+  kernel::Request kernel_;
   WarmUpOptions warm_up_;
   bool as_json_ = false;
   ExitStatus status_ = ExitStatus::success;
