@@ -7,6 +7,7 @@
 #include "numcore/elementwise.hpp"
 #include "numcore/elementwise_function.hpp"
 #include "numcore/error.hpp"
+#include "numcore/interop.hpp"
 #include "numcore/io.hpp"
 #include "numcore/log.hpp"
 #include "numcore/matmul.hpp"
@@ -18,4 +19,5 @@
 #include "numcore/reduce.hpp"
 #include "numcore/result.hpp"
 #include "numcore/shape.hpp"
+#include "numcore/stream.hpp"
 #include "numcore/tensor.hpp"

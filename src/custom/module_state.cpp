@@ -45,11 +45,12 @@ detail::ModuleState::ModuleState(gpu::UserSource source)
 }
 
 const detail::ModuleState::OnDevice& detail::ModuleState::on(Device device) {
+  require_runs_on(device);
+  gpu::GpuBackend& backend = gpu_backend_of(device);
+  backend.require_unforked();
   const std::scoped_lock lock(mutex_);
   const auto found = std::ranges::find(devices_, device, &OnDevice::device);
   if (found != devices_.end()) return *found;
-  require_runs_on(device);
-  gpu::GpuBackend& backend = gpu_backend_of(device);
   const auto code = device == first_device_ ? code_ : compile(device.kind(), source_, &backend.driver());
   return devices_.emplace_back(OnDevice{device, backend, code, code->load(backend.driver())});
 }

@@ -1,4 +1,5 @@
 #include "numcore/random.hpp"
+#include "core/fork_safe_mutex.hpp"
 
 #include <cmath>
 #include <mutex>
@@ -18,7 +19,7 @@ struct Generator::State {
 
   std::uint64_t seed;
   Engine engine;
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   Counter next;
 };
 

@@ -177,6 +177,7 @@ void run_unfused(GpuBackend& backend, const Fused& fused) {
 }  // namespace
 
 void GpuBackend::run(const Fused& fused) {
+  require_unforked();
   static const bool is_embedded_only = kernel_route() == KernelRoute::embedded;
   if (fused.steps.size() == 1 || is_embedded_only || !driver().can_compile()) return run_unfused(*this, fused);
   FusedLaunch(fused).run(*this);

@@ -31,14 +31,8 @@ GpuBackend::GpuBackend(Device device, std::unique_ptr<Driver> driver, std::uniqu
       library_(*driver_),
       waits_after_each_(environment_integer("NUMCORE_SYNC", 0, 1) == 1) {}
 
-// Weak, so that a planner's definition takes its place.
-[[gnu::weak]] void GpuBackend::run(const Fused& /*fused*/) {
-  fail(ErrorKind::unsupported, "fused functions do not run on {}", allocator_.device());
-}
-
 Choice GpuBackend::choose(const Variant& variant, std::int64_t work) {
-  // In a forked child the library's locks may be held for good.
-  if (process_.is_forked()) process_.require_usable(std::string(to_string(allocator_.device().kind())).c_str());
+  require_unforked();
   return library_.choose(variant, work);
 }
 

@@ -42,6 +42,11 @@ class GpuBackend final : public Backend {
   [[nodiscard]] bool supports(DType dtype) const noexcept override;
   [[nodiscard]] std::vector<diagnostics::KernelInfo> kernels() const override;
 
+  /// Comes before any lock that `fork` does not wait for, since in a child that may be held for good.
+  void require_unforked() const {
+    if (process_.is_forked()) process_.require_usable(std::string(to_string(allocator_.device().kind())).c_str());
+  }
+
   [[nodiscard]] Driver& driver() noexcept { return *driver_; }
   [[nodiscard]] KernelLibrary& library() noexcept { return library_; }
   [[nodiscard]] const Capabilities& capabilities() const noexcept { return driver_->capabilities(); }
