@@ -27,6 +27,7 @@ add_subdirectory(backend)
 add_subdirectory(runtime)
 add_subdirectory(ops)
 add_subdirectory(io)
+add_subdirectory(custom)
 add_subdirectory(registry)
 add_subdirectory(interop)
 

@@ -12,7 +12,23 @@
 namespace numcore::diagnostics {
 
 /// The steps that a backend implements. Every operation is composed of them. Releases add to this list.
-enum class Primitive : std::uint8_t { map, copy, gather, reduce, scan, matmul, random };
+enum class Primitive : std::uint8_t {
+  map,
+  copy,
+  gather,
+  reduce,
+  scan,
+  matmul,
+  random,
+  scatter,
+  sort,
+  compact,
+  search,
+  normalize,
+  pool,
+  convolution,
+  attention
+};
 
 [[nodiscard]] NUMCORE_API std::string_view to_string(Primitive primitive) noexcept;
 

@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "backend/fused.hpp"
-#include "backend/primitives.hpp"
+#include "backend/all_primitives.hpp"
 #include "backend/sharing.hpp"
 #include "core/allocator.hpp"
 #include "numcore/diagnostics.hpp"
@@ -18,14 +17,9 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  virtual void run(const Map& map) = 0;
-  virtual void run(const Copy& copy) = 0;
-  virtual void run(const Gather& gather) = 0;
-  virtual void run(const Reduce& reduce) = 0;
-  virtual void run(const Scan& scan) = 0;
-  virtual void run(const Matmul& matmul) = 0;
-  virtual void run(const Random& random) = 0;
-  virtual void run(const Fused& fused) = 0;
+#define NUMCORE_RUN(Type) virtual void run(const Type& primitive) = 0;
+  NUMCORE_PRIMITIVES(NUMCORE_RUN)
+#undef NUMCORE_RUN
 
   /// Fills a row-major tensor, and has consumed `source` when it returns.
   virtual void upload(std::span<const std::byte> source, const Tensor& destination) = 0;

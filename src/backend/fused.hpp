@@ -52,8 +52,4 @@ struct Fused {
   }
 };
 
-namespace cpu {
-void execute(const Fused& fused);
-}  // namespace cpu
-
 }  // namespace numcore

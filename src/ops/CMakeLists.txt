@@ -1,2 +1,1 @@
-numcore_add_part(ops *.cpp)
-add_subdirectory(../custom custom)
+numcore_add_part(ops *.cpp */*.cpp)

@@ -55,6 +55,9 @@ void add_elementwise(Family family);
 void add_shape(Family family);
 void add_reduce(Family family);
 void add_matmul(Family family);
+void add_index(Family family);
+void add_nn(Family family);
+void add_layers(Family family);
 void add_random(Family family);
 
 }  // namespace numcore::registry

@@ -18,6 +18,9 @@ struct Table {
     add_shape({"shape", definitions});
     add_reduce({"reduce", definitions});
     add_matmul({"matmul", definitions});
+    add_index({"index", definitions});
+    add_nn({"nn", definitions});
+    add_layers({"nn", definitions});
     add_random({"random", definitions});
     for (const Operation::Definition& definition : definitions) handles.emplace_back(definition);
   }

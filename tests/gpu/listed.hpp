@@ -1,4 +1,4 @@
-// The variants of kernels/variants.cmake, as a driver would be asked for them.
+// The variants of kernels/variants/, as a driver would be asked for them.
 #pragma once
 
 #include <sstream>

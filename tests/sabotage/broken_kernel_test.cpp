@@ -21,7 +21,12 @@ Fault fault = Fault::none;
 /// The CPU backend, with `fault` in its f32 maps.
 class SabotagedBackend final : public Backend {
  public:
-  void run(const Map& map) override {
+#define NUMCORE_RUN(Type) \
+  void run(const Type& primitive) override { run_faultily(primitive); }
+  NUMCORE_PRIMITIVES(NUMCORE_RUN)
+#undef NUMCORE_RUN
+
+  void run_faultily(const Map& map) {
     const bool affected = map.out.dtype() == f32 && map.out.is_contiguous();
     if (!affected) return real_->run(map);
     auto* last = std::bit_cast<std::uint32_t*>(address_of(map.out)) + map.out.size() - 1;
@@ -32,19 +37,18 @@ class SabotagedBackend final : public Backend {
     if (fault == Fault::writes_past_end) last[1] = 0;
   }
 
-  void run(const Copy& copy) override {
+  void run_faultily(const Copy& copy) {
     if (fault != Fault::ignores_strides || copy.source.rank() != 2 || copy.source.strides()[1] != 2) {
       return real_->run(copy);
     }
     real_->run(Copy{strided_view(copy.source, copy.source.shape(), {copy.source.strides()[0], 1}), copy.out});
   }
 
-  void run(const Gather& gather) override { real_->run(gather); }
-  void run(const Reduce& reduce) override { real_->run(reduce); }
-  void run(const Scan& scan) override { real_->run(scan); }
-  void run(const Matmul& matmul) override { real_->run(matmul); }
-  void run(const Random& random) override { real_->run(random); }
-  void run(const Fused& fused) override { real_->run(fused); }
+  template <class Other>
+  void run_faultily(const Other& primitive) {
+    real_->run(primitive);
+  }
+
   void upload(std::span<const std::byte> source, const Tensor& destination) override {
     real_->upload(source, destination);
   }

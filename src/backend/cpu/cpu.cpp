@@ -15,14 +15,10 @@ namespace {
 /// Every call is complete when it returns.
 class CpuBackend final : public Backend {
  public:
-  void run(const Map& map) override { execute(map); }
-  void run(const Copy& copy) override { execute(copy); }
-  void run(const Gather& gather) override { execute(gather); }
-  void run(const Reduce& reduce) override { execute(reduce); }
-  void run(const Scan& scan) override { execute(scan); }
-  void run(const Matmul& matmul) override { execute(matmul); }
-  void run(const Random& random) override { execute(random); }
-  void run(const Fused& fused) override { execute(fused); }
+#define NUMCORE_RUN(Type) \
+  void run(const Type& primitive) override { execute(primitive); }
+  NUMCORE_PRIMITIVES(NUMCORE_RUN)
+#undef NUMCORE_RUN
 
   void upload(std::span<const std::byte> source, const Tensor& destination) override {
     std::copy(source.begin(), source.end(), pointer_to(address_of(destination)));

@@ -141,7 +141,7 @@ class FusedRun {
 }  // namespace
 
 void execute(const Fused& fused) {
-  note("map");
+  note("fused");
   FusedRun(fused).run();
 }
 

@@ -5,27 +5,23 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <tuple>
 
+#include "backend/all_primitives.hpp"
+#include "backend/cpu/indexing_loops.hpp"
+#include "backend/cpu/layer_loops.hpp"
+#include "backend/cpu/row_loops.hpp"
 #include "backend/instruments.hpp"
-#include "backend/primitives.hpp"
 
 namespace numcore::cpu {
 
-void execute(const Map& map);
-void execute(const Copy& copy);
-void execute(const Gather& gather);
-void execute(const Reduce& reduce);
-void execute(const Scan& scan);
-void execute(const Matmul& matmul);
-void execute(const Random& random);
+#define NUMCORE_RUN(Type) void execute(const Type& primitive);
+NUMCORE_PRIMITIVES(NUMCORE_RUN)
+#undef NUMCORE_RUN
 
-struct Kernel {
-  std::string_view name;
-  Primitive primitive;
-};
-
-inline constexpr std::array all_kernels{
+inline constexpr std::array basic_kernels{
     Kernel{"map", Primitive::map},
+    Kernel{"fused", Primitive::map},
     Kernel{"copy", Primitive::copy},
     Kernel{"copy_transposed", Primitive::copy},
     Kernel{"gather", Primitive::gather},
@@ -40,6 +36,10 @@ inline constexpr std::array all_kernels{
     Kernel{"gemv", Primitive::matmul},
     Kernel{"random", Primitive::random},
 };
+
+inline constexpr auto all_kernels =
+    std::apply([](auto... kernels) { return std::array{kernels...}; },
+               std::tuple_cat(basic_kernels, indexing_kernels, row_kernels, layer_kernels));
 
 /// A name from `all_kernels`. Any other does not compile.
 class KernelName {

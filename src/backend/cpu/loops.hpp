@@ -7,6 +7,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "backend/primitives.hpp"
 
@@ -14,6 +15,12 @@ namespace numcore::cpu {
 
 /// A count, a position or a stride, in elements.
 using Index = std::int64_t;
+
+/// One way of running a primitive, under the name that it reports.
+struct Kernel {
+  std::string_view name;
+  Primitive primitive;
+};
 
 /// An entry for each dtype. Those that have no meaning are empty.
 template <class Entry>
@@ -130,6 +137,11 @@ using ConvertTable = ByDType<ByDType<ConvertLoop>>;
 using ReduceTable = std::array<ByDType<ReduceLoops>, static_cast<std::size_t>(Reducer::logsumexp) + 1>;
 using RandomTable = std::array<ByDType<RandomLoop>, static_cast<std::size_t>(Distribution::integers) + 1>;
 
+// Each in the header of its name.
+struct IndexingLoops;
+struct LayerLoops;
+struct RowLoops;
+
 /// The dtype that picks a loop is the compute type.
 struct Loops {
   const char* instruction_set;
@@ -141,6 +153,9 @@ struct Loops {
   const ByDType<ScanLoops>& running_product;
   const ByDType<ProductLoops>& product;
   const RandomTable& random;  ///< By `Distribution`.
+  const IndexingLoops& indexing;
+  const LayerLoops& layers;
+  const RowLoops& rows;
 };
 
 /// Those of the widest instruction set that this CPU has and `NUMCORE_CPU_ISA` allows.

@@ -29,7 +29,7 @@ enum class KernelRoute : std::uint8_t { automatic, embedded, runtime };
 /// One variant of a kernel, to be made ready to run.
 struct ProgramRequest {
   std::string_view file;    ///< Its source, under kernels/.
-  std::string key;          ///< The file, then the sorted definitions, as kernels/variants.cmake lists them.
+  std::string key;          ///< The file, then the sorted definitions, as kernels/variants/ lists them.
   std::string definitions;  ///< As #define lines.
   std::size_t parameter_bytes = 0;
   std::size_t dynamic_shared_bytes = 0;

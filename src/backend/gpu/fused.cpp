@@ -176,10 +176,14 @@ void run_unfused(GpuBackend& backend, const Fused& fused) {
 
 }  // namespace
 
+bool can_fuse(const Driver& driver) {
+  static const bool is_embedded_only = kernel_route() == KernelRoute::embedded;
+  return !is_embedded_only && driver.can_compile();
+}
+
 void GpuBackend::run(const Fused& fused) {
   require_unforked();
-  static const bool is_embedded_only = kernel_route() == KernelRoute::embedded;
-  if (fused.steps.size() == 1 || is_embedded_only || !driver().can_compile()) return run_unfused(*this, fused);
+  if (fused.steps.size() == 1 || !can_fuse(driver())) return run_unfused(*this, fused);
   FusedLaunch(fused).run(*this);
 }
 

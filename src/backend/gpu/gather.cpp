@@ -13,7 +13,7 @@ void GpuBackend::run(const Gather& gather) {
   const std::array tensors{&gather.out, &first_slice, &gather.indices};
   const LoopNest<3> nest(gather.out.shape(), tensors);
   const std::int64_t bytes = element_bytes(gather.out.dtype());
-  const Tensor fault = faults_.record(*this);
+  const Tensor fault = fault_record();
 
   block::GatherParameters parameters{};
   parameters.target = bits(address_of(gather.out));

@@ -88,6 +88,10 @@ std::vector<diagnostics::KernelInfo> GpuBackend::kernels() const {
     add(kernels::gemm_cooperative,
         capabilities().cooperative_f16 ? "" : "the device has no 16x16x16 cooperative matrices");
   }
+  list.push_back({"fused", Primitive::map, can_fuse(*driver_) ? "" : "no compiler is in use"});
+  list_indexing_kernels(capabilities(), list);
+  list_layer_kernels(capabilities(), list);
+  list_row_kernels(capabilities(), list);
   return list;
 }
 

@@ -18,14 +18,9 @@ class GpuBackend final : public Backend {
  public:
   GpuBackend(Device device, std::unique_ptr<Driver> driver, std::unique_ptr<Accelerator> accelerator = nullptr);
 
-  void run(const Map& map) override;
-  void run(const Copy& copy) override;
-  void run(const Gather& gather) override;
-  void run(const Reduce& reduce) override;
-  void run(const Scan& scan) override;
-  void run(const Matmul& matmul) override;
-  void run(const Random& random) override;
-  void run(const Fused& fused) override;
+#define NUMCORE_RUN(Type) void run(const Type& primitive) override;
+  NUMCORE_PRIMITIVES(NUMCORE_RUN)
+#undef NUMCORE_RUN
 
   void upload(std::span<const std::byte> source, const Tensor& destination) override;
   void download(const Tensor& source, std::span<std::byte> destination) override;
@@ -51,6 +46,9 @@ class GpuBackend final : public Backend {
   [[nodiscard]] KernelLibrary& library() noexcept { return library_; }
   [[nodiscard]] const Capabilities& capabilities() const noexcept { return driver_->capabilities(); }
   [[nodiscard]] Choice choose(const Variant& variant, std::int64_t work);
+
+  /// Where a kernel of the calling thread records an index out of range.
+  [[nodiscard]] Tensor fault_record() { return faults_.record(*this); }
 
   /// The tensors that a launch touches. Null ones are passed over.
   using Tensors = std::initializer_list<const Tensor*>;
@@ -82,5 +80,13 @@ class GpuBackend final : public Backend {
   ProcessWatch process_;
   bool waits_after_each_;
 };
+
+/// Whether a `Fused` runs as one kernel, which has to be compiled for it.
+[[nodiscard]] bool can_fuse(const Driver& driver);
+
+// The kernels of each further family, for `GpuBackend::kernels`.
+void list_indexing_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
+void list_layer_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
+void list_row_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 
 }  // namespace numcore::gpu

@@ -23,7 +23,7 @@ struct Choice {
 };
 
 /// Compiling takes a tenth of a second, and a general kernel is a few times slower than an exact one. So the exact
-/// one runs if it is listed in kernels/variants.cmake, if the work is large, or once the same case has come up often.
+/// one runs if it is listed in kernels/variants/, if the work is large, or once the same case has come up often.
 /// Thread-safe; a thread waits only for the compilation that it needs.
 class KernelLibrary {
  public:

@@ -87,7 +87,7 @@ class Variant {
   [[nodiscard]] std::span<const Definition> definitions() const noexcept { return {definitions_.data(), count_}; }
 
   const Kernel* kernel_;
-  std::array<Definition, 16> definitions_;
+  std::array<Definition, 20> definitions_;
   std::size_t count_ = 0;
   std::size_t hash_ = 0;
 };

@@ -21,13 +21,22 @@ std::optional<Cases> cases_of(Primitive primitive) {
     return cases;
   };
   switch (primitive) {
-    case Primitive::map: return from(add_map_cases, add_conversion_cases, add_creation_cases);
+    case Primitive::map:
+      return from(add_map_cases, add_conversion_cases, add_creation_cases, add_fused_cases, add_activation_cases);
     case Primitive::copy: return from(add_copy_cases);
     case Primitive::gather: return from(add_gather_cases);
     case Primitive::reduce: return from(add_reduce_cases);
     case Primitive::scan: return from(add_scan_cases);
     case Primitive::matmul: return from(add_matmul_cases);
     case Primitive::random: return from(add_random_cases);
+    case Primitive::scatter: return from(add_scatter_cases);
+    case Primitive::sort: return from(add_sort_cases);
+    case Primitive::compact: return from(add_compact_cases);
+    case Primitive::search: return from(add_search_cases);
+    case Primitive::convolution: return from(add_convolution_cases);
+    case Primitive::attention: return from(add_attention_cases);
+    case Primitive::normalize: return from(add_normalize_cases);
+    case Primitive::pool: return from(add_pool_cases);
   }
   return std::nullopt;
 }

@@ -48,11 +48,21 @@ inline constexpr std::array one_of_each_size{u8, f16, f32, i64, c128};
 void add_map_cases(Cases& cases);
 void add_conversion_cases(Cases& cases);
 void add_creation_cases(Cases& cases);
+void add_fused_cases(Cases& cases);
+void add_activation_cases(Cases& cases);
 void add_copy_cases(Cases& cases);
 void add_gather_cases(Cases& cases);
 void add_reduce_cases(Cases& cases);
 void add_scan_cases(Cases& cases);
 void add_matmul_cases(Cases& cases);
 void add_random_cases(Cases& cases);
+void add_scatter_cases(Cases& cases);
+void add_sort_cases(Cases& cases);
+void add_compact_cases(Cases& cases);
+void add_search_cases(Cases& cases);
+void add_convolution_cases(Cases& cases);
+void add_attention_cases(Cases& cases);
+void add_normalize_cases(Cases& cases);
+void add_pool_cases(Cases& cases);
 
 }  // namespace numcore::tool::smoke

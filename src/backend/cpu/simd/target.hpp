@@ -62,5 +62,8 @@ extern const ByDType<ScanLoops> running_sum_loops;
 extern const ByDType<ScanLoops> running_product_loops;
 extern const ByDType<ProductLoops> product_loops;
 extern const RandomTable random_loops;
+extern const IndexingLoops indexing_loops;
+extern const LayerLoops layer_loops;
+extern const RowLoops row_loops;
 
 }  // namespace numcore::cpu::NUMCORE_ISA

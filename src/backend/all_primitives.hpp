@@ -1,0 +1,14 @@
+// Every primitive. A backend has a `run` for each, declared from this list.
+#pragma once
+
+#include "backend/fused.hpp"
+#include "backend/indexing_primitives.hpp"
+#include "backend/layer_primitives.hpp"
+#include "backend/primitives.hpp"
+#include "backend/row_primitives.hpp"
+
+// clang-format off
+#define NUMCORE_PRIMITIVES(X)                                                   \
+  X(Map) X(Fused) X(Copy) X(Gather) X(Reduce) X(Scan) X(Matmul) X(Random)       \
+  NUMCORE_INDEXING_PRIMITIVES(X) NUMCORE_ROW_PRIMITIVES(X) NUMCORE_LAYER_PRIMITIVES(X)
+// clang-format on

@@ -1,0 +1,7 @@
+#include "backend/gpu/gpu_backend.hpp"
+
+namespace numcore::gpu {
+
+void list_indexing_kernels(const Capabilities& /*device*/, std::vector<diagnostics::KernelInfo>& /*list*/) {}
+
+}  // namespace numcore::gpu

@@ -1,0 +1,7 @@
+#include "registry/family.hpp"
+
+namespace numcore::registry {
+
+void add_index(Family /*family*/) {}
+
+}  // namespace numcore::registry

@@ -1,0 +1,7 @@
+#include "registry/family.hpp"
+
+namespace numcore::registry {
+
+void add_layers(Family /*family*/) {}
+
+}  // namespace numcore::registry
