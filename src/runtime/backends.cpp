@@ -14,6 +14,7 @@
 #include "core/log.hpp"
 #include "core/process.hpp"
 #include "numcore/memory.hpp"
+#include "runtime/vendors.hpp"
 
 #if NUMCORE_WITH_CUDA
 #include "backend/cuda/cuda.hpp"
@@ -166,6 +167,10 @@ MemoryStats pinned_memory_stats(Device device) {
   return sharing != nullptr ? sharing->pinned_allocator().stats() : MemoryStats{};
 }
 
-std::vector<diagnostics::KernelInfo> diagnostics::kernels(Device device) { return backend_of(device).kernels(); }
+std::vector<diagnostics::KernelInfo> diagnostics::kernels(Device device) {
+  std::vector<KernelInfo> list = backend_of(device).kernels();
+  add_vendor_kernels(device.kind(), list);
+  return list;
+}
 
 }  // namespace numcore
