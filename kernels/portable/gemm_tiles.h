@@ -1,5 +1,7 @@
 // Which tile of which matrix a workgroup computes, for every matrix-product kernel. Tiles are TILE_M by TILE_N.
 
+#include "portable/gemm_parameters.h"
+
 #ifdef EXACT
 #define RANK LOOP_LIMIT
 #else

@@ -96,11 +96,22 @@ struct LineSplit {
 #define REDUCE_STATE_BYTES 32  // A partial result in memory.
 #define SCAN_ITEMS 16          // The consecutive elements that one thread scans.
 
+// What a matrix product does to each sum before it rounds it: activation(sum + bias) + residual. Both tensors are
+// row-major and have the output's dtype; one that is absent has the address 0.
+struct Epilogue {
+  u64 bias;
+  u64 residual;
+  i64 columns;
+  i32 activation;
+  i32 unused;
+};
+
 struct ReduceParameters {
   u64 target;      // Results, or partial ones if there are several parts.
   u64 address[2];  // The source, and the other factor of a dot product.
   u64 divisor;     // In the compute type's real part. For a count, the total that counts as all; else 0.
   LineSplit split;
+  Epilogue epilogue;
   i32 dtype[2];
   i32 out_dtype;
   i32 pack;     // How many adjacent elements go to one thread.
@@ -125,29 +136,6 @@ struct ScanParameters {
   i32 rank;
   i32 unused;
   Loop2 loops[LOOP_LIMIT];  // Over the lines: output, source.
-};
-
-// One operand of a matrix product. Its outer axis is the one that the output keeps.
-struct GemmOperand {
-  u64 address;
-  i64 outer;
-  i64 outer_stride;
-  i64 k_stride;
-  i32 dtype;
-  i32 along_k;  // Whether its elements are closer together along k than along the outer axis.
-};
-
-// The output is row-major [matrix][split][a.outer][b.outer]; each split covers `chunk` of k.
-struct GemmParameters {
-  GemmOperand a;
-  GemmOperand b;
-  u64 target;
-  i64 k;
-  i32 chunk;
-  i32 splits;
-  i32 out_dtype;
-  i32 rank;
-  Loop2 loops[LOOP_LIMIT];  // Over the matrices: a, b.
 };
 
 #define RANDOM_STEPS 4  // The blocks that one thread draws.

@@ -17,6 +17,8 @@ using u64 = std::uint64_t;
 
 #include "portable/parameters.h"
 
+#include "portable/gemm_parameters.h"
+
 }  // namespace block
 
 namespace kernels {
