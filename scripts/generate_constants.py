@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from mpmath import asin, atan, atanh, cbrt, chebyfit, cos, exp, floor, log, mp, mpf, pi, sin, sinh, sqrt, workprec
+from mpmath import asin, atan, atanh, cbrt, chebyfit, cos, erfc, exp, floor, log, mp, mpf, pi, sin, sinh, sqrt, workprec
 
 mp.prec = 1500
 FOLDER = Path(__file__).resolve().parent.parent / "kernels" / "math"
@@ -45,6 +45,10 @@ class Polynomial:
     allowed: Callable[[mpf], mpf]
 
 
+def scaled_normal_tail(a: mpf) -> mpf:
+    return erfc(a / sqrt(2)) / 2 * exp(a**2 / 2)
+
+
 # Each allowance is an eighth of an epsilon of the final result or less, given the fit's weight in that result.
 POLYNOMIALS = [
     Polynomial("exp", "exp(x) = 1 + x + x^2 P(x)",
@@ -65,6 +69,8 @@ POLYNOMIALS = [
                lambda x: (atan(sqrt(x)) / sqrt(x) - 1) / x, (0, 1), lambda e: e / 6),
     Polynomial("sinh", "sinh(s) = s + s^3 P(x), where x = s^2",
                lambda x: (sinh(sqrt(x)) / sqrt(x) - 1) / x, (0, 1), lambda e: e / 8),
+    Polynomial("normal_tail", "erfc(a / sqrt(2)) / 2 = exp(-a^2 / 2) t P(x), where t = 4 / (4 + a) and x = 2 t - 1",
+               lambda x: scaled_normal_tail(8 / (x + 1) - 4) * 2 / (x + 1), (-0.82, 1), lambda e: e / 40),
 ]  # fmt: skip
 
 
@@ -85,7 +91,8 @@ def constants(real: Format) -> Iterator[str]:
     full = real.digits
     short = full - real.exponent_bits  # A product with any exponent is then exact.
     values = {"ln2": log(2), "log2_e": 1 / log(2), "log10_e": 1 / log(10), "two_over_pi": 2 / pi,
-              "sqrt_half": sqrt(0.5), "cbrt_two": cbrt(2), "cbrt_half": cbrt(0.5)}  # fmt: skip
+              "sqrt_half": sqrt(0.5), "cbrt_two": cbrt(2), "cbrt_half": cbrt(0.5),
+              "sqrt_eight_over_pi": sqrt(8 / pi)}  # fmt: skip
     values |= zip(("ln2_high", "ln2_low"), split(log(2), short, full), strict=True)
     values |= zip(("log10_2_high", "log10_2_low"), split(log(2, 10), short, full), strict=True)
     values |= zip(("two_thirds_high", "two_thirds_low"), split(mpf(2) / 3, full, full), strict=True)

@@ -25,7 +25,6 @@ enum class Primitive : std::uint8_t {
   compact,
   search,
   normalize,
-  pool,
   convolution,
   attention
 };

@@ -23,6 +23,8 @@
 
 #include "math/hyperbolic.h"
 
+#include "math/activation.h"
+
 #include "math/complex_arithmetic.h"
 
 #include "math/complex_elementary.h"

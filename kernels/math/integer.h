@@ -48,6 +48,7 @@ FUNCTION integer nc_pow(integer base, integer exponent) {
 }
 
 FUNCTION integer nc_maximum(integer a, integer b) { return a > b ? a : b; }
+FUNCTION integer nc_relu(integer x) { return nc_maximum(x, integer(0)); }
 FUNCTION integer nc_minimum(integer a, integer b) { return a < b ? a : b; }
 FUNCTION integer nc_clip(integer x, integer low, integer high) { return nc_minimum(nc_maximum(x, low), high); }
 

@@ -88,6 +88,23 @@ FUNCTION f32 sinh_polynomial(f32 x) {
   return multiply_add(sum, x, f32(0.1666666716337204));
 }
 
+// erfc(a / sqrt(2)) / 2 = exp(-a^2 / 2) t P(x), where t = 4 / (4 + a) and x = 2 t - 1; x in [-0.82, 1].
+FUNCTION f32 normal_tail_polynomial(f32 x) {
+  const f32 square = x * x;
+  f32 odd = f32(4.4439984776545316e-05);
+  odd = multiply_add(odd, square, f32(-0.0003992997226305306));
+  odd = multiply_add(odd, square, f32(0.0018825981533154845));
+  odd = multiply_add(odd, square, f32(0.04663076996803284));
+  odd = multiply_add(odd, square, f32(0.151974156498909));
+  f32 even = f32(-5.942521511315135e-06);
+  even = multiply_add(even, square, f32(4.298388012102805e-05));
+  even = multiply_add(even, square, f32(-0.000875814410392195));
+  even = multiply_add(even, square, f32(0.015100608579814434));
+  even = multiply_add(even, square, f32(0.09678422659635544));
+  const f32 sum = multiply_add(even, x, odd);
+  return multiply_add(sum, x, f32(0.18882128596305847));
+}
+
 #if HAS_F64
 
 // exp(x) = 1 + x + x^2 P(x); x in [-0.3468, 0.3468].
@@ -235,5 +252,34 @@ FUNCTION f64 sinh_polynomial(f64 x) {
   sum = multiply_add(sum, x, f64(0.00019841269841324198));
   sum = multiply_add(sum, x, f64(0.008333333333333299));
   return multiply_add(sum, x, f64(0.16666666666666666));
+}
+
+// erfc(a / sqrt(2)) / 2 = exp(-a^2 / 2) t P(x), where t = 4 / (4 + a) and x = 2 t - 1; x in [-0.82, 1].
+FUNCTION f64 normal_tail_polynomial(f64 x) {
+  const f64 square = x * x;
+  f64 odd = f64(1.1243312814896398e-11);
+  odd = multiply_add(odd, square, f64(-3.738652259598705e-09));
+  odd = multiply_add(odd, square, f64(3.869334037799865e-08));
+  odd = multiply_add(odd, square, f64(-2.550469912445591e-07));
+  odd = multiply_add(odd, square, f64(1.47976670739441e-06));
+  odd = multiply_add(odd, square, f64(-8.78605758580794e-06));
+  odd = multiply_add(odd, square, f64(5.7773706717727624e-05));
+  odd = multiply_add(odd, square, f64(-0.0004077046106913381));
+  odd = multiply_add(odd, square, f64(0.0018850472414102834));
+  odd = multiply_add(odd, square, f64(0.046630464489923244));
+  odd = multiply_add(odd, square, f64(0.15197416049297294));
+  f64 even = f64(-2.5335971182309153e-10);
+  even = multiply_add(even, square, f64(3.5000750886524682e-09));
+  even = multiply_add(even, square, f64(-1.908412063120268e-08));
+  even = multiply_add(even, square, f64(6.587193510196647e-08));
+  even = multiply_add(even, square, f64(-1.562331764607993e-07));
+  even = multiply_add(even, square, f64(1.7872491269277163e-07));
+  even = multiply_add(even, square, f64(-4.769584106573112e-07));
+  even = multiply_add(even, square, f64(3.333606199435641e-05));
+  even = multiply_add(even, square, f64(-0.0008699230904038603));
+  even = multiply_add(even, square, f64(0.015099143722666691));
+  even = multiply_add(even, square, f64(0.09678435018555488));
+  const f64 sum = multiply_add(even, x, odd);
+  return multiply_add(sum, x, f64(0.18882128260393788));
 }
 #endif

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/format.hpp"
+#include "numcore/nn/activation.hpp"
 #include "numcore/registry.hpp"
 #include "registry/signature.hpp"
 
@@ -101,6 +102,9 @@ template <> Tensor Arguments::next();
 template <> Operand Arguments::next();
 template <> std::vector<Tensor> Arguments::next();
 template <> random::Generator Arguments::next();
+template <> nn::Activation Arguments::next();
+/// None gives nothing.
+template <> std::optional<Tensor> Arguments::next();
 // clang-format on
 
 }  // namespace numcore::registry

@@ -25,7 +25,7 @@ std::optional<Cases> cases_of(Primitive primitive) {
       return from(add_map_cases, add_conversion_cases, add_creation_cases, add_fused_cases, add_activation_cases);
     case Primitive::copy: return from(add_copy_cases);
     case Primitive::gather: return from(add_gather_cases);
-    case Primitive::reduce: return from(add_reduce_cases);
+    case Primitive::reduce: return from(add_reduce_cases, add_pool_cases);
     case Primitive::scan: return from(add_scan_cases);
     case Primitive::matmul: return from(add_matmul_cases);
     case Primitive::random: return from(add_random_cases);
@@ -36,7 +36,6 @@ std::optional<Cases> cases_of(Primitive primitive) {
     case Primitive::convolution: return from(add_convolution_cases);
     case Primitive::attention: return from(add_attention_cases);
     case Primitive::normalize: return from(add_normalize_cases);
-    case Primitive::pool: return from(add_pool_cases);
   }
   return std::nullopt;
 }

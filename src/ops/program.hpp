@@ -1,0 +1,58 @@
+// Writing a `Fused` by hand, for an operation that is a few scalar functions in one compute type.
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+#include "backend/fused.hpp"
+#include "ops/apply.hpp"
+
+namespace numcore {
+
+class Program {
+ public:
+  using Value = Fused::Value;
+
+  Program(std::string_view operation, DType compute) : operation_(operation), compute_(compute) {}
+
+  /// The result has the shape that all inputs broadcast to.
+  [[nodiscard]] Value input(const Tensor& x) {
+    shape_ = broadcast_shapes(operation_, shape_, x.shape());
+    inputs_.push_back(x);
+    require_same_device(operation_, inputs_.front().device(), x.device());
+    return {Fused::Source::input, inputs_.size() - 1};
+  }
+
+  [[nodiscard]] Value constant(const Scalar& number) {
+    constants_.push_back(encode(operation_, number, compute_));
+    return {Fused::Source::constant, constants_.size() - 1};
+  }
+
+  [[nodiscard]] Value step(Function function, std::initializer_list<Value> operands) {
+    Fused::Step& added = steps_.emplace_back(Fused::Step{function, compute_, row_of(function).returns(compute_), {}});
+    std::ranges::copy(operands, added.operands.begin());
+    return {Fused::Source::step, steps_.size() - 1};
+  }
+
+  /// A new tensor of `result`, rounded once to `dtype`. There must be an input.
+  [[nodiscard]] Tensor run(Value result, DType dtype) {
+    if (result.source != Fused::Source::step || result.index + 1 != steps_.size())
+      static_cast<void>(step(Function::identity, {result}));
+    steps_.back().result = dtype;
+    Tensor out = new_tensor(operation_, shape_, dtype, inputs_.front().device());
+    apply(Fused{steps_, inputs_, constants_, out});
+    return out;
+  }
+
+ private:
+  std::string_view operation_;
+  DType compute_;
+  Shape shape_;
+  std::vector<Tensor> inputs_;
+  std::vector<ElementBits> constants_;
+  std::vector<Fused::Step> steps_;
+};
+
+}  // namespace numcore
