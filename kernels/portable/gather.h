@@ -1,8 +1,11 @@
-// out[..., i, ...] = source[..., indices[..., i, ...], ...], an element a thread. Memory latency bounds it.
+// out[..., i, ...] = source[..., indices[..., i, ...], ...]. Where whole rows are chosen, the host passes 16 bytes of
+// one as an element. Memory latency bounds it, so a thread has several loads in flight.
 // An index out of range is recorded for the host, and its element becomes zero.
 
-#define COMPUTE DTYPE_I64
-#include "portable/elements.h"
+#include "portable/dtypes.h"
+
+#include "portable/indexing_parameters.h"
+#include "portable/indices.h"
 
 #ifdef EXACT
 #define RANK LOOP_LIMIT
@@ -14,22 +17,35 @@
 
 PARAMS_FROM(GatherParameters)
 
-KERNEL(256) {
-  if (global_id >= p.count) return;
-  u64 address[3] = {p.target, p.source, p.indices};
-  ADVANCE(address, 3, 0, RANK, global_id)
-
-  const i64 given = load(address[2], INDEX_DTYPE);
-  const bool is_signed = INDEX_DTYPE <= DTYPE_I64;
-  const i64 index = is_signed && given < i64(0) ? given + p.axis_extent : given;
-  u32x4 element = bits32(0u);
-  if (u64(index) < u64(p.axis_extent)) {
-    element = load_bits(address[1] + u64(index * p.axis_stride), BYTES);
-  } else if (atomic_exchange(p.fault + u64(8 * FAULT_RAISED), 1u) == 0u) {
-    AT(u64, p.fault, FAULT_OPERATION) = p.operation;
-    AT(u64, p.fault, FAULT_INDEX) = u64(given);
-    AT(u64, p.fault, FAULT_IS_SIGNED) = is_signed ? u64(1) : u64(0);
-    AT(u64, p.fault, FAULT_EXTENT) = u64(p.axis_extent);
+KERNEL(INDEXING_THREADS) {
+  const u64 first = u64(group_id) * u64(INDEXING_THREADS * INDEX_STEPS) + u64(local_id);
+  u64 target[INDEX_STEPS];
+  u64 source[INDEX_STEPS];
+  i64 index[INDEX_STEPS];
+  UNROLL_IF_EXACT
+  for (i32 i = 0; i < INDEX_STEPS; ++i) {
+    // Past the end, a thread reads the last element again. A branch would keep the loads from overlapping.
+    const u64 number = first + u64(i * INDEXING_THREADS);
+    u64 address[3] = {p.target, p.source, p.indices};
+    ADVANCE(address, 3, 0, RANK, number < p.count ? number : p.count - u64(1))
+    target[i] = address[0];
+    source[i] = address[1];
+    index[i] = load_index(address[2], INDEX_DTYPE);
   }
-  store_bits(address[0], BYTES, element);
+
+  u32x4 element[INDEX_STEPS];
+  UNROLL_IF_EXACT
+  for (i32 i = 0; i < INDEX_STEPS; ++i) {
+    const i64 position = position_of(index[i], INDEX_DTYPE, p.axis_extent);
+    element[i] = bits32(0u);
+    if (position < p.axis_extent) element[i] = load_bits(source[i] + u64(position * p.axis_stride), BYTES);
+  }
+  UNROLL_IF_EXACT
+  for (i32 i = 0; i < INDEX_STEPS; ++i) {
+    if (first + u64(i * INDEXING_THREADS) >= p.count) return;
+    store_bits(target[i], BYTES, element[i]);
+    if (position_of(index[i], INDEX_DTYPE, p.axis_extent) == p.axis_extent) {
+      report_index(p.fault, p.operation, index[i], INDEX_DTYPE, p.axis_extent);
+    }
+  }
 }

@@ -109,4 +109,17 @@ Tensor take_along_axis(const Tensor& x, const Tensor& indices, Int axis) {
   return take_along_axis_as("take_along_axis", x, indices, axis);
 }
 
+Tensor gather_nd(const Tensor& x, const Tensor& indices) {
+  if (indices.rank() == 0 || indices.shape()[-1] > x.rank()) {
+    fail(ErrorKind::shape, "gather_nd: the last axis of the indices holds at most a coordinate an axis: {} into {}",
+         indices.shape(), x.shape());
+  }
+  std::vector<Tensor> coordinates;
+  for (std::int64_t axis = 0; axis < indices.shape()[-1]; ++axis) coordinates.push_back(indices(ellipsis, axis));
+  const MergedAxes merged = merge_leading_axes("gather_nd", x, coordinates);
+  Shape shape = merged.slice;
+  shape.insert(0, merged.extent);
+  return take_as("gather_nd", reshape(x, shape), merged.indices, 0);
+}
+
 }  // namespace numcore

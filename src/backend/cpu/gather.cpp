@@ -1,5 +1,6 @@
 // Gather: tile by tile, the indices are widened to 64 bits, checked, and followed.
 
+#include "backend/cpu/indexed_axis.hpp"
 #include "backend/cpu/kernels.hpp"
 #include "backend/cpu/tiling.hpp"
 #include "backend/cpu/word.hpp"
@@ -10,21 +11,15 @@ namespace {
 enum Operand : std::size_t { source_operand, indices_operand, out_operand };
 
 /// The axis of the source that the indices choose along.
-struct IndexedAxis {
-  const char* operation;
-  bool is_signed;
-  Index extent;
+struct SourceAxis {
+  IndexedAxis axis;
   Index stride;
 
-  [[nodiscard]] Index offset_of(Index index) const {
-    const Index position = index < 0 && is_signed ? index + extent : index;
-    if (position < 0 || position >= extent) fail_index(operation, static_cast<std::uint64_t>(index), is_signed, extent);
-    return position * stride;
-  }
+  [[nodiscard]] Index offset_of(Index index) const { return axis.position_of(index) * stride; }
 };
 
 /// For `indices` that are constant along each row, which is then copied whole.
-void gather_rows(const IndexedAxis& axis, const Matrix& source, const Index* indices, const Matrix& out) {
+void gather_rows(const SourceAxis& axis, const Matrix& source, const Index* indices, const Matrix& out) {
   for (Index row = 0; row < out.rows; ++row) {
     Matrix chosen = source.some_rows(row, 1);
     chosen.first = chosen.first + axis.offset_of(indices[row]);
@@ -33,7 +28,7 @@ void gather_rows(const IndexedAxis& axis, const Matrix& source, const Index* ind
 }
 
 template <class Word>
-void gather_elements(IndexedAxis axis, Matrix source, const Index* indices, Matrix out) {
+void gather_elements(SourceAxis axis, Matrix source, const Index* indices, Matrix out) {
   for (Index row = 0; row < out.rows; ++row) {
     const Word* from = reinterpret_cast<const Word*>(source.data()) + row * source.row_stride;
     Word* to = reinterpret_cast<Word*>(out.data()) + row * out.row_stride;
@@ -49,8 +44,9 @@ void execute(const Gather& gather) {
   constexpr Index long_row = 16;
   note("gather");
   const auto& source_state = state_of(gather.source);
-  const IndexedAxis axis{gather.operation, is_signed_integer(state_of(gather.indices).dtype),
-                         source_state.shape[gather.axis], source_state.strides[gather.axis]};
+  const SourceAxis axis{
+      {gather.operation, is_signed_integer(state_of(gather.indices).dtype), source_state.shape[gather.axis]},
+      source_state.strides[gather.axis]};
   // The loops stay at the start of the axis, from where each index leads on.
   const Tensor start = narrow(gather.source, gather.axis, 0, 1);
   const LoopNest<3> nest(state_of(gather.out).shape, {&start, &gather.indices, &gather.out});

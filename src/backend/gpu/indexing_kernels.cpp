@@ -1,7 +1,9 @@
-#include "backend/gpu/gpu_backend.hpp"
+#include "backend/gpu/indexing_kernels.hpp"
 
 namespace numcore::gpu {
 
-void list_indexing_kernels(const Capabilities& /*device*/, std::vector<diagnostics::KernelInfo>& /*list*/) {}
+void list_indexing_kernels(const Capabilities& /*device*/, std::vector<diagnostics::KernelInfo>& list) {
+  for (const Kernel* kernel : kernels::indexing) list.push_back({kernel->name, kernel->primitive});
+}
 
 }  // namespace numcore::gpu

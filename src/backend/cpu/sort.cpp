@@ -1,0 +1,227 @@
+// Sort, ArgSort and Search. Elements become unsigned keys first, so the algorithms exist for two widths only.
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "backend/cpu/kernels.hpp"
+#include "backend/cpu/matrix.hpp"
+#include "backend/cpu/radix_sort.hpp"
+#include "backend/cpu/word.hpp"
+
+namespace numcore::cpu {
+namespace {
+
+/// The work of sorting an element, for `parallel_for`.
+constexpr Index sort_work = 8;
+
+template <class Body>
+void with_unsigned_of(DType dtype, const Body& body) {
+  with_word_of(dtype, [&]<class Word>(Word word) {
+    if constexpr (std::unsigned_integral<Word>) body(word);
+  });
+}
+
+/// The rows of a row-major matrix, and the order that they are to be in.
+template <class Word>
+struct Rows {
+  Rows(const Tensor& source, bool descending)
+      : data(reinterpret_cast<const Word*>(elements_of(source).data)),
+        count(source.shape()[0]),
+        size(source.shape()[1]),
+        ordering(Ordering::of(source.dtype(), descending)),
+        keys(loops().indexing.keys[source.dtype()]) {}
+
+  [[nodiscard]] std::span<const Word> operator[](Index row) const {
+    return {data + row * size, static_cast<std::size_t>(size)};
+  }
+  [[nodiscard]] KeyFor<Word> key_of(Word bits) const { return ordering.key_of<KeyFor<Word>>(bits); }
+
+  /// Whether the threads do better to share each row than to take rows of their own.
+  [[nodiscard]] bool are_few_and_long() const { return count < 2 * Index{thread_count()} && size > Index{1} << 17; }
+
+  /// Calls `body(row, items, spare)` for each row, with room for two rows of items.
+  template <class Item, class Body>
+  void for_each(const Body& body) const {
+    const auto some = [&](Index first, Index last) {
+      Scratch scratch(2 * size * Index{sizeof(Item)});
+      auto* items = reinterpret_cast<Item*>(scratch.data());
+      for (Index row = first; row < last; ++row) body(row, std::span(items, items + size), items + size);
+    };
+    are_few_and_long() ? some(0, count) : parallel_for(count, size * sort_work, some);
+  }
+
+  const Word* data;
+  Index count;
+  Index size;
+  Ordering ordering;
+  const KeyLoops& keys;
+};
+
+/// The zeros have one key, as have the NaNs. This gives them back their own bits, in their order.
+template <class Word>
+void restore_lost_bits(const Rows<Word>& rows, std::span<const Word> source, Word* sorted) {
+  const auto start_of = [&](KeyFor<Word> key) {
+    return std::partition_point(sorted, sorted + rows.size, [&](Word bits) { return rows.key_of(bits) < key; });
+  };
+  const auto zero = rows.key_of(0);
+  const auto nan = rows.key_of(std::numeric_limits<Word>::max());
+  Word* zeros = start_of(zero);
+  Word* nans = start_of(nan);
+  for (const Word bits : source) {
+    if (rows.key_of(bits) == zero) *zeros++ = bits;
+    if (rows.key_of(bits) == nan) *nans++ = bits;
+  }
+}
+
+template <class Word>
+void sort_values(const Rows<Word>& rows, Word* out) {
+  using Key = KeyFor<Word>;
+  rows.template for_each<Key>([&](Index row, std::span<Key> keys, Key* spare) {
+    std::atomic<bool> loses_bits = false;
+    parallel_for(rows.size, 1, [&](Index first, Index last) {
+      if (rows.keys.to_keys(&rows[row][first], &keys[first], last - first, rows.ordering)) loses_bits = true;
+    });
+    Word* sorted = out + row * rows.size;
+    RadixSort<Key>::sort(keys, spare, [&](std::span<const Key> stretch, Index start) {
+      rows.keys.from_keys(stretch.data(), sorted + start, std::ssize(stretch), rows.ordering);
+    });
+    if (loses_bits) restore_lost_bits(rows, rows[row], sorted);
+  });
+}
+
+/// `Label` holds a key and a position.
+template <class Label, class Word>
+void sort_positions(const Rows<Word>& rows, Index* out, Index kept) {
+  using Item = Labelled<Label>;
+  rows.template for_each<Item>([&](Index row, std::span<Item> items, Item* spare) {
+    parallel_for(rows.size, 1, [&](Index first, Index last) {
+      auto* keys = reinterpret_cast<KeyFor<Word>*>(spare);
+      rows.keys.to_keys(&rows[row][first], keys + first, last - first, rows.ordering);
+      for (Index i = first; i < last; ++i) items[i] = {keys[i], static_cast<Label>(i)};
+    });
+    RadixSort<Item>::sort(items, spare, [&](std::span<const Item> stretch, Index start) {
+      const Index count = std::min(std::ssize(stretch), kept - start);
+      for (Index i = 0; i < count; ++i) out[row * kept + start + i] = static_cast<Index>(stretch[i].position);
+    });
+  });
+}
+
+/// A key and its position, in the order of a stable sort.
+using Candidate = std::pair<std::uint64_t, Index>;
+
+void keep_least(std::vector<Candidate>& candidates, Index kept) {
+  if (std::ssize(candidates) < kept) return;
+  std::ranges::nth_element(candidates, candidates.begin() + kept - 1);
+  candidates.resize(kept);
+}
+
+/// The least `kept` of `row[first, last)`, in no order. Nearly all fail to beat the worst so far, in a SIMD loop.
+template <class Word>
+void find_least(const Rows<Word>& rows, const Word* row, Index first, Index last, Index kept,
+                std::vector<Candidate>& candidates) {
+  const Index capacity = 2 * kept;
+  candidates.clear();
+  Index at = first;
+  for (; at < std::min(last, first + capacity); ++at) candidates.emplace_back(rows.key_of(row[at]), at);
+  while (at < last) {
+    keep_least(candidates, kept);
+    const std::uint64_t limit = candidates.back().first;
+    for (; at < last && std::ssize(candidates) < capacity; ++at) {
+      if (rows.key_of(row[at]) >= limit) at += rows.keys.find_below(row + at, last - at, limit, rows.ordering);
+      if (at < last) candidates.emplace_back(rows.key_of(row[at]), at);
+    }
+  }
+  keep_least(candidates, kept);
+}
+
+template <class Word>
+void select_positions(const Rows<Word>& rows, Index* out, Index kept) {
+  const auto deliver = [&](Index row, std::vector<Candidate>& candidates) {
+    std::ranges::sort(candidates);
+    std::ranges::transform(candidates, out + row * kept, &Candidate::second);
+  };
+  if (!rows.are_few_and_long()) {
+    return parallel_for(rows.count, rows.size, [&](Index first, Index last) {
+      std::vector<Candidate> candidates;
+      for (Index row = first; row < last; ++row) {
+        find_least(rows, rows[row].data(), 0, rows.size, kept, candidates);
+        deliver(row, candidates);
+      }
+    });
+  }
+  const Index shares = thread_count();
+  std::vector<std::vector<Candidate>> found(shares);
+  for (Index row = 0; row < rows.count; ++row) {
+    parallel_for(shares, rows.size / shares, [&](Index first, Index last) {
+      for (Index i = first; i < last; ++i) {
+        find_least(rows, rows[row].data(), rows.size * i / shares, rows.size * (i + 1) / shares, kept, found[i]);
+      }
+    });
+    for (Index i = 1; i < shares; ++i) found[0].insert(found[0].end(), found[i].begin(), found[i].end());
+    keep_least(found[0], kept);
+    deliver(row, found[0]);
+  }
+}
+
+/// Several searches go in step and without branches, so that their loads overlap.
+template <class Word>
+void search_values(const Search& search) {
+  using Key = KeyFor<Word>;
+  constexpr Index together = 16;
+  const Ordering ordering = Ordering::of(search.sorted.dtype());
+  const auto* sorted = reinterpret_cast<const Word*>(elements_of(search.sorted).data);
+  const auto* values = reinterpret_cast<const Word*>(elements_of(search.values).data);
+  auto* out = reinterpret_cast<Index*>(elements_of(search.out).data);
+  const Index size = search.sorted.size();
+  const bool after_equals = search.after_equals;
+  parallel_for(search.out.size(), 4 * sort_work, [=](Index first, Index last) {
+    for (Index start = first; start < last; start += together) {
+      const Index count = std::min(together, last - start);
+      std::array<Key, together> keys{};
+      std::array<Index, together> places{};
+      for (Index i = 0; i < count; ++i) keys[i] = ordering.key_of<Key>(values[start + i]);
+      // Each answer is from its place to `left` further on.
+      for (Index left = size; left > 0; left /= 2) {
+        const Index step = left - left / 2;
+        for (Index i = 0; i < count; ++i) {
+          const Key key = ordering.key_of<Key>(sorted[places[i] + step - 1]);
+          places[i] += step * Index{after_equals ? key <= keys[i] : key < keys[i]};
+        }
+      }
+      std::copy_n(places.begin(), count, out + start);
+    }
+  });
+}
+
+}  // namespace
+
+void execute(const Sort& sort) {
+  note("sort");
+  with_unsigned_of(sort.source.dtype(), [&]<class Word>(Word) {
+    sort_values(Rows<Word>(sort.source, sort.descending), reinterpret_cast<Word*>(elements_of(sort.out).data));
+  });
+}
+
+void execute(const ArgSort& sort) {
+  // For a larger part of a row, replacing candidates costs more than sorting it all.
+  constexpr Index selected_part = 64;
+  const Index size = sort.source.shape()[1];
+  const Index kept = sort.out.shape()[1];
+  const bool selects = kept <= size / selected_part;
+  note(selects ? KernelName("select") : KernelName("argsort"));
+  auto* out = reinterpret_cast<Index*>(elements_of(sort.out).data);
+  with_unsigned_of(sort.source.dtype(), [&]<class Word>(Word) {
+    const Rows<Word> rows(sort.source, sort.descending);
+    if (selects) return select_positions(rows, out, kept);
+    if (size > std::numeric_limits<std::uint32_t>::max()) return sort_positions<std::uint64_t>(rows, out, kept);
+    sort_positions<KeyFor<Word>>(rows, out, kept);
+  });
+}
+
+void execute(const Search& search) {
+  note("search");
+  with_unsigned_of(search.sorted.dtype(), [&]<class Word>(Word) { search_values<Word>(search); });
+}
+
+}  // namespace numcore::cpu
