@@ -1,4 +1,4 @@
-// The instructions of gemm_tensor_core.cu, each with a real fallback for sm_75. Shared memory is addressed in 32 bits.
+// The instructions of the tensor cores, each with a real fallback for sm_75. Shared memory is addressed in 32 bits.
 
 // Copies `bytes` of 16 to shared memory and zeros the rest. From sm_80 on it runs in the background.
 FUNCTION void copy_chunk(u32 target, u64 source, i32 bytes) {
@@ -97,4 +97,17 @@ FUNCTION void multiply_accumulate(T (&sums)[4], const Fragment& a, u32 b0, u32 b
 #elif defined(__CUDA_ARCH__)  // It is not, while nvcc only lists dependencies.
 #error "bf16 and tf32 need sm_80; below it the host runs the portable kernel"
 #endif
+}
+
+// Two values, rounded to the 16-bit INPUT, as one word of a fragment.
+FUNCTION u32 pair_of(f32 low, f32 high) {
+  u32 word;
+#if __CUDA_ARCH__ >= 800 && INPUT == DTYPE_F16
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
+#elif __CUDA_ARCH__ >= 800 && INPUT == DTYPE_BF16
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
+#else
+  word = encode_part(low, INPUT).x | (encode_part(high, INPUT).x << 16);
+#endif
+  return word;
 }

@@ -12,7 +12,8 @@ struct Tile {
   u64 a;  // The first element that it reads of each operand.
   u64 b;
   u64 out_index;  // The number of its first element in the output.
-  i32 rows;       // Its extents, which at an edge are less than those of a whole tile.
+  u64 first_column;
+  i32 rows;  // Its extents, which at an edge are less than those of a whole tile.
   i32 columns;
   i32 depth;   // How much of k it sums over.
   u32 matrix;  // Its place in the batch.
@@ -39,6 +40,7 @@ FUNCTION Tile tile_of(u32 group, GemmOperand a, GemmOperand b, i64 k, i32 chunk,
   tile.a = a.address + u64(row * a.outer_stride + first_k * a.k_stride);
   tile.b = b.address + u64(column * b.outer_stride + first_k * b.k_stride);
   tile.out_index = u64((i64(layer) * a.outer + row) * b.outer + column);
+  tile.first_column = u64(column);
   tile.rows = how_many(a.outer - row, TILE_M);
   tile.columns = how_many(b.outer - column, TILE_N);
   tile.depth = how_many(k - first_k, chunk);

@@ -8,6 +8,10 @@
 #include "portable/lines.h"
 #include "portable/reducers.h"
 
+#ifdef EPILOGUE
+#include "portable/epilogue.h"
+#endif
+
 #ifdef EXACT
 #define PACK VECTOR
 #define REDUCED_RANK (LOOP_LIMIT - KEPT_RANK)
@@ -141,6 +145,10 @@ KERNEL(LINE_THREADS) {
   if (p.split.parts > 1) {
     store_state(p.target, place.line * u64(p.split.parts) + u64(place.part), state);
   } else {
+#ifdef EPILOGUE
+    const u64 column = place.line - quotient(place.line, u64(p.epilogue.columns)) * u64(p.epilogue.columns);
+    state.value = finished(state.value, p.epilogue, ACTIVATION, OUT_DTYPE, place.line, column);
+#endif
     const i32 bytes = bytes_of(OUT_DTYPE);
     store_bits(p.target + place.line * u64(bytes), bytes, finish(state, p.divisor, option, OUT_DTYPE));
   }

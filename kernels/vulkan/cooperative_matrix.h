@@ -5,6 +5,11 @@
 // src/backend/vulkan/spirv.cpp puts the type in its place.
 
 // clang-format off
+#pragma use_vulkan_memory_model
+#extension GL_EXT_spirv_intrinsics : require
+#extension GL_KHR_memory_scope_semantics : require
+#extension GL_KHR_shader_subgroup_basic : require
+
 // glslang writes a literal as it is, and a named constant as the id that these operands must be.
 const i32 subgroup_scope = 3;
 const i32 matrix_side = 16;
@@ -22,7 +27,20 @@ const i32 use_sums = 2;
 // `stride` counts elements of the array that `first` is in.
 spirv_instruction(id = 4457) LeftMatrix load_left(spirv_by_reference u32x4 first, i32 order, i32 stride);
 spirv_instruction(id = 4457) RightMatrix load_right(spirv_by_reference u32x4 first, i32 order, i32 stride);
+spirv_instruction(id = 4457) SumMatrix load_sums(spirv_by_reference u32x4 first, i32 order, i32 stride);
 spirv_instruction(id = 4458) void store_sums(spirv_by_reference u32x4 first, SumMatrix sums, i32 order, i32 stride);
 spirv_instruction(id = 4459) SumMatrix multiply_accumulate(LeftMatrix a, RightMatrix b, SumMatrix sums);
+spirv_instruction(id = 133) SumMatrix multiply_elements(SumMatrix a, SumMatrix b);
 spirv_instruction(id = 80) SumMatrix filled_sums(f32 value);
 // clang-format on
+
+// The 16 aligned bytes at `address` if any of their elements is valid, else those at `anywhere`. A load that no branch
+// guards stays in flight until `first_elements` needs it.
+u32x4 load_if(i32 valid, u64 address, u64 anywhere) { return load_wide(valid > 0 ? address : anywhere); }
+
+// The first `valid` of 8 elements, and zeros after them.
+u32x4 first_elements(u32x4 pack, i32 valid) {
+  UNROLL
+  for (i32 i = 0; i < 4; ++i) pack[i] &= valid > 2 * i + 1 ? 0xFFFFFFFFu : valid > 2 * i ? 0xFFFFu : 0u;
+  return pack;
+}

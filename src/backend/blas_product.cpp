@@ -31,6 +31,7 @@ std::optional<BlasProduct> as_blas_product(const Matmul& matmul, std::int64_t lo
   const Tensor& a = matmul.a;
   const Tensor& b = matmul.b;
   const DType dtype = matmul.out.dtype();
+  if (!matmul.epilogue.is_empty()) return std::nullopt;
   if (a.dtype() != dtype || b.dtype() != dtype || compute_type(dtype) != matmul.compute) return std::nullopt;
 
   LoopNest<2> batch;

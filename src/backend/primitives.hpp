@@ -103,6 +103,18 @@ struct Scan {
   const Tensor& out;
 };
 
+/// What is done to each sum of a product before it is rounded: `activation(sum + bias) + residual`.
+/// Both tensors are row-major, have the dtype of the output, and may be null.
+struct Epilogue {
+  const Tensor* bias = nullptr;              ///< [n]
+  Function activation = Function::identity;  ///< One that `nn::Activation` names.
+  const Tensor* residual = nullptr;          ///< [m, n]
+
+  [[nodiscard]] bool is_empty() const noexcept {
+    return bias == nullptr && activation == Function::identity && residual == nullptr;
+  }
+};
+
 /// `out[..., m, n] = a[..., m, k] @ b[..., k, n]`, with k at least 1 and `out` row-major.
 ///
 /// All three have the same leading extents; a broadcast one has stride 0. `a` and `b` may have any dtypes, and are
@@ -115,6 +127,7 @@ struct Matmul {
   const Tensor& a;
   const Tensor& b;
   const Tensor& out;
+  Epilogue epilogue = {};  ///< Empty, unless `compute` is f32 or f64 and there are no leading axes.
 };
 
 enum class Distribution : std::uint8_t { bits, uniform, normal, integers };

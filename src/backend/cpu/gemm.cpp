@@ -34,8 +34,9 @@ Index piece_length(Index extent, Index count, Index step) { return round_up(ceil
 
 class GemmRun {
  public:
-  explicit GemmRun(const Products& products)
+  GemmRun(const Products& products, const GemmHooks& hooks)
       : products_(products),
+        hooks_(hooks),
         loops_(loops().product[products.compute]),
         bytes_(element_bytes(products.compute)),
         spans_(ceil_div(products.a.columns, span)),
@@ -49,26 +50,24 @@ class GemmRun {
     if (direct_) {
       return parallel_for(tiles, work, [&](Index first, Index last) {
         Scratch space(space_bytes());
-        for (Index number = first; number < last; ++number) {
-          const Tile tile = tile_at(number);
-          multiply(tile.a, tile.b, tile.out, space.data());
-        }
+        for (Index number = first; number < last; ++number) multiply(tile_at(number), 0, space.data());
       });
     }
     const auto dense_like = [&](const Matrix& out, std::byte* partial) {
       return Matrix::dense({partial, products_.compute}, out.rows, out.columns);
     };
     const auto compute = [&](Index number, Index block, std::byte* partial, std::byte* space) {
-      const Tile tile = tile_at(number);
-      multiply(tile.a.some_columns(block * span, span), tile.b.some_rows(block * span, span),
-               dense_like(tile.out, partial), space);
+      Tile tile = tile_at(number);
+      tile.out = dense_like(tile.out, partial);
+      multiply(tile, block * span, space);
     };
     const auto merge = [&](Index number, std::byte* partial, const std::byte* later) {
       loops().weighted_sum[products_.compute].merge(partial, later, tile_at(number).out.size());
     };
     const auto finish = [&](Index number, std::byte* partial, std::byte*) {
-      const Matrix out = tile_at(number).out;
-      convert_matrix(dense_like(out, partial), out);
+      const Tile tile = tile_at(number);
+      if (hooks_.finish) (*hooks_.finish)(tile.corner, dense_like(tile.out, partial));
+      convert_matrix(dense_like(tile.out, partial), tile.out);
     };
     run_pairwise({tiles, spans_, work, tile_rows_ * tile_columns_ * bytes_, space_bytes(), compute, merge, finish});
   }
@@ -78,6 +77,7 @@ class GemmRun {
     Matrix a;
     Matrix b;
     Matrix out;
+    Corner corner;  ///< That of `out`.
   };
 
   void choose_tiles() {
@@ -122,14 +122,16 @@ class GemmRun {
   [[nodiscard]] Tile tile_at(Index number) const {
     const Index column = number % tiles_across_ * tile_columns_;
     const Index row = number / tiles_across_ % tiles_down_ * tile_rows_;
-    const auto offsets = products_.batch.offsets(number / tiles_across_ / tiles_down_);
+    const Index step = number / tiles_across_ / tiles_down_;
+    const auto offsets = products_.batch.offsets(step);
     const auto moved = [](Matrix matrix, Index offset) {
       matrix.first = matrix.first + offset;
       return matrix;
     };
     return {moved(products_.a, offsets[a_operand]).some_rows(row, tile_rows_),
             moved(products_.b, offsets[b_operand]).some_columns(column, tile_columns_),
-            moved(products_.out, offsets[out_operand]).some_rows(row, tile_rows_).some_columns(column, tile_columns_)};
+            moved(products_.out, offsets[out_operand]).some_rows(row, tile_rows_).some_columns(column, tile_columns_),
+            {step, row, column}};
   }
 
   void pack(const Matrix& b, std::byte* panels) const {
@@ -148,21 +150,32 @@ class GemmRun {
     }
   }
 
-  /// For an `out` with dense rows of the compute type.
-  void multiply(const Matrix& a, const Matrix& b, const Matrix& out, std::byte* space) const {
+  /// Sums over the span from `first` on, into an `out` with dense rows of the compute type.
+  void multiply(const Tile& tile, Index first, std::byte* space) const {
+    const auto [matrix, first_row, first_column] = tile.corner;
+    const Matrix a = tile.a.some_columns(first, span);
     const Elements staging{space + packed_bytes(), products_.compute};
-    const Index rows_at_once = stages_a() ? staged_rows : a.rows;
     for (Index start = 0; start < a.columns; start += block_depth_) {
-      pack(b.some_rows(start, block_depth_), space);
+      const Matrix b = tile.b.some_rows(first + start, std::min(block_depth_, a.columns - start));
+      if (hooks_.pack) {
+        (*hooks_.pack)({matrix, first + start, first_column}, b.rows, b.columns, space);
+      } else {
+        pack(b, space);
+      }
+      const bool finishes = direct_ && hooks_.finish && start + b.rows == a.columns;
+      const Index rows_at_once = stages_a() || finishes ? staged_rows : a.rows;
       for (Index row = 0; row < a.rows; row += rows_at_once) {
-        const Matrix left = with_dense_rows(a.some_rows(row, rows_at_once).some_columns(start, block_depth_), staging);
-        loops_.multiply({left.data(), left.row_stride, space, out.some_rows(row, left.rows).data(), out.row_stride,
-                         left.rows, out.columns, left.columns, start > 0});
+        const Matrix left = with_dense_rows(a.some_rows(row, rows_at_once).some_columns(start, b.rows), staging);
+        const Matrix sums = tile.out.some_rows(row, left.rows);
+        loops_.multiply({left.data(), left.row_stride, space, sums.data(), sums.row_stride, sums.rows, sums.columns,
+                         left.columns, start > 0});
+        if (finishes) (*hooks_.finish)({matrix, first_row + row, first_column}, sums);
       }
     }
   }
 
   const Products& products_;
+  const GemmHooks& hooks_;
   const ProductLoops& loops_;
   Index bytes_;
   Index spans_;
@@ -176,6 +189,6 @@ class GemmRun {
 
 }  // namespace
 
-void run_gemm(const Products& products) { GemmRun(products).run(); }
+void run_gemm(const Products& products, const GemmHooks& hooks) { GemmRun(products, hooks).run(); }
 
 }  // namespace numcore::cpu

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "backend/cpu/matrix.hpp"
 #include "backend/loop_nest.hpp"
+#include "core/function_ref.hpp"
 
 namespace numcore::cpu {
 
@@ -19,6 +21,21 @@ struct Products {
   LoopNest<3> batch;
 };
 
-void run_gemm(const Products& products);
+/// Where a block starts: at which step of the batch, and in that matrix.
+struct Corner {
+  Index matrix;
+  Index row;
+  Index column;
+};
+
+/// What makes more of a product than `a @ b`. Any thread may call these.
+struct GemmHooks {
+  /// Lays out a block of `b` as `ProductBlock::b`. The elements of `Products::b` are then never read.
+  std::optional<FunctionRef<void(Corner corner, Index rows, Index columns, std::byte* panels)>> pack = {};
+  /// Changes a block of complete sums while they are in the cache. They have dense rows and the compute type.
+  std::optional<FunctionRef<void(Corner corner, const Matrix& sums)>> finish = {};
+};
+
+void run_gemm(const Products& products, const GemmHooks& hooks = {});
 
 }  // namespace numcore::cpu

@@ -121,6 +121,8 @@ struct SmallProducts {
 
 struct ProductLoops {
   void (*multiply)(const ProductBlock& block);
+  /// For f32 and f64, the same with a column-major `a`, whose stride is then from column to column.
+  void (*multiply_transposed)(const ProductBlock& block);
   /// Lays row-major `source` out as `ProductBlock::b`.
   void (*pack)(const void* source, Index stride, Index depth, Index columns, void* panels);
   void (*multiply_small)(const SmallProducts& products);

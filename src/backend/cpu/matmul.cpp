@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/cpu/blas.hpp"
+#include "backend/cpu/epilogue.hpp"
 #include "backend/cpu/gemm.hpp"
 #include "backend/cpu/kernels.hpp"
 #include "backend/cpu/pieces.hpp"
@@ -81,14 +82,39 @@ void run_small(const Products& products) {
   });
 }
 
-/// For a `b` of one column: a sum over each row of `a`, weighted by that column.
+/// For a `b` of one column: a sum over each row of `a`, weighted by that column. An `a` of one row is that transposed.
 void run_gemv(const Products& products) {
+  if (products.out.columns > 1) return run_gemv(transposed(products));
   LoopNest<3> kept = products.batch;
   kept.add_inner(products.a.rows, {products.a.row_stride, 0, products.out.row_stride});
   LoopNest<3> reduced;
   reduced.add_inner(products.a.columns, {products.a.column_stride, products.b.row_stride, 0});
   run_reduction({loops().weighted_sum[products.compute], products.compute, products.a.first, products.b.first,
                  products.out.first, kept, reduced});
+}
+
+/// The ways without tiles leave all their sums at once. Those are few beside the terms, or few altogether.
+void run_untiled(void (*run)(const Products&), Products products, const MatrixEpilogue& epilogue) {
+  if (epilogue.is_empty()) return run(products);
+  const Matrix out = products.out;
+  Scratch sums(out.size() * element_bytes(products.compute));
+  products.out = Matrix::dense({sums.data(), products.compute}, out.rows, out.columns);
+  run(products);
+  epilogue.apply(0, 0, products.out);
+  convert_matrix(products.out, out);
+}
+
+void run_tiled(const Products& products, const MatrixEpilogue& epilogue) {
+  if (epilogue.is_empty()) return run_gemm(products);
+  const auto finish = [&](Corner corner, const Matrix& sums) { epilogue.apply(corner.row, corner.column, sums); };
+  run_gemm(products, {.finish = finish});
+}
+
+MatrixEpilogue epilogue_of(const Epilogue& given, const Matrix& out) {
+  MatrixEpilogue epilogue{.activation = given.activation};
+  if (given.bias != nullptr) epilogue.bias = Matrix{elements_of(*given.bias), out.rows, out.columns, 0, 1};
+  if (given.residual != nullptr) epilogue.residual = Matrix::dense(elements_of(*given.residual), out.rows, out.columns);
+  return epilogue;
 }
 
 }  // namespace
@@ -98,19 +124,20 @@ void execute(const Matmul& matmul) {
   Products products = products_of(matmul);
   stack_batch(products);
   const Matrix& out = products.out;
+  const MatrixEpilogue epilogue = epilogue_of(matmul.epilogue, out);
   if (is_small(products)) {
     note("gemm_small");
-    run_small(products);
+    run_untiled(run_small, products, epilogue);
   } else if (out.columns == 1 || out.rows == 1) {
     note("gemv");
-    run_gemv(out.columns == 1 ? products : transposed(products));
+    run_untiled(run_gemv, products, epilogue);
   } else if (out.rows <= few_rows && out.columns > 4 * out.rows && products.b.row_stride == 1) {
     // The large factor then has dense rows and needs no packing; only the small one is transposed.
     note("gemm_few_rows");
-    run_gemm(transposed(products));
+    run_tiled(transposed(products), epilogue.transposed());
   } else {
     note("gemm");
-    run_gemm(products);
+    run_tiled(products, epilogue);
   }
 }
 

@@ -5,13 +5,11 @@
 
 #include "backend/gpu/gpu_backend.hpp"
 #include "backend/gpu/planning.hpp"
+#include "backend/gpu/products.hpp"
 #include "backend/gpu/reduce.hpp"
 
 namespace numcore::gpu {
 namespace {
-
-constexpr std::int64_t small_tile = 64;
-constexpr std::int64_t large_tile = 128;
 
 /// A product in which both operands have the axes [..., outer, k].
 class Product {
@@ -22,7 +20,8 @@ class Product {
     std::swap(shape[-1], shape[-2]);
     std::swap(strides[-1], strides[-2]);
     b_ = strided_view(matmul.b, shape, strides);
-    chunk_ = chunk_of_k();
+    chunk_ = chunk_of_k(k(), tiles(small_tile, small_tile));
+    if (splits() == 1) epilogue_ = matmul.epilogue;
   }
 
   void launch() {
@@ -35,10 +34,7 @@ class Product {
     } else {
       launch_portable(target);
     }
-    if (is_split) {
-      backend_.run(Reduce{Reducer::sum, is_integer(matmul_.compute) ? i64 : matmul_.compute, target, axis_set({1}),
-                          matmul_.out});
-    }
+    if (is_split) launch_split_sums(backend_, target, matmul_);
   }
 
   static bool uses_matrix_units(const Capabilities& device, const Matmul& matmul) {
@@ -47,9 +43,10 @@ class Product {
     const DType out = matmul.out.dtype();
     if (out != matmul.compute && (out != input || input == i8)) return false;
     switch (input) {
-      case f16: return device.cuda_architecture > 0 || device.cooperative_f16;
-      case bf16: return device.cuda_architecture >= 80 || device.cooperative_bf16;
-      case f32: return device.cuda_architecture >= 80 && matmul.precision == Precision::tf32;
+      case f16:
+      case bf16: return has_matrix_units(device, input);
+      case f32:
+        return device.cuda_architecture >= 80 && matmul.precision == Precision::tf32 && matmul.epilogue.is_empty();
       case i8: return device.cuda_architecture > 0;
       default: return false;
     }
@@ -65,72 +62,39 @@ class Product {
     return matrices() * ceil_div(m(), rows) * ceil_div(n(), columns);
   }
 
-  /// Large tiles read half as much for each product, but there must be enough of them to fill a large GPU.
-  [[nodiscard]] bool suits_large_tiles() const {
-    return std::min(m(), n()) > small_tile && tiles(large_tile, large_tile) >= 128;
-  }
-
-  /// k is split where the tiles alone are too few, and wherever one thread's sum would otherwise grow very long.
-  [[nodiscard]] std::int64_t chunk_of_k() const {
-    constexpr std::int64_t longest = 32768;
-    const std::int64_t groups = tiles(small_tile, small_tile);
-    // Partial sums cost a trip through memory, which only a very small output makes cheap.
-    const std::int64_t shortest = groups <= 4 ? 64 : 512;
-    const std::int64_t ample = groups <= 4 ? 1024 : 384;
-    const bool splits = groups < 256 && k() >= 1024;
-    const std::int64_t wanted = splits ? std::min(k() / shortest, ceil_div(ample, groups)) : 1;
-    return round_up(ceil_div(k(), std::max(wanted, ceil_div(k(), longest))), 64);
-  }
+  [[nodiscard]] std::int64_t square_tile() const { return tile_for(m(), n(), matrices()); }
 
   static bool runs_along_k(const Tensor& x) { return std::abs(x.strides()[-1]) <= std::abs(x.strides()[-2]); }
 
-  /// Whether every row of `x`, along whichever axis it runs, is contiguous and aligned for packs of `vector`.
   static bool has_aligned_rows(const Tensor& x, std::int64_t vector) {
-    const int row_axis = x.rank() - (runs_along_k(x) ? 1 : 2);
-    for (int axis = 0; axis < x.rank(); ++axis) {
-      const std::int64_t stride = x.strides()[axis];
-      if (axis == row_axis ? stride != 1 : stride % vector != 0 && x.shape()[axis] > 1) return false;
-    }
-    return starts_aligned(x, vector);
+    return is_aligned_along(x, x.rank() - (runs_along_k(x) ? 1 : 2), vector);
   }
 
   /// `x` itself if the matrix units can read it; else a copy with aligned rows, whose cost is small beside the product.
-  [[nodiscard]] Tensor for_matrix_units(const Tensor& x) const {
-    const std::int64_t vector = pack_bytes / element_bytes(x.dtype());
-    if (has_aligned_rows(x, vector) && (runs_along_k(x) || size_of(x.dtype()) == 2)) return x;
-    Shape distinct = x.shape();
-    for (int axis = 0; axis + 2 < x.rank(); ++axis) {
-      if (x.strides()[axis] == 0) distinct[axis] = 1;
-    }
-    Shape padded = distinct;
-    padded[-1] = round_up(k(), vector);
-    const Tensor copy = narrow(allocate(backend_, "matmul", padded, x.dtype()), x.rank() - 1, 0, k());
-    backend_.run(Copy{strided_view(x, distinct, x.strides()), copy});
-    return strided_view(copy, x.shape(), broadcast_strides(distinct, copy.strides(), x.rank()));
+  [[nodiscard]] Tensor for_matrix_units(const Tensor& x, bool may_transpose) const {
+    const bool has_readable_order = runs_along_k(x) || (may_transpose && size_of(x.dtype()) == 2);
+    if (has_readable_order && has_aligned_rows(x, pack_bytes / element_bytes(x.dtype()))) return x;
+    return copy_with_aligned_rows(backend_, "matmul", x);
   }
 
   void launch_on_matrix_units(const Tensor& target) {
-    a_ = for_matrix_units(a_);
-    b_ = for_matrix_units(b_);
-    const int architecture = backend_.capabilities().cuda_architecture;
-    const std::int64_t tile = suits_large_tiles() ? large_tile : small_tile;
-    Variant variant(architecture > 0 ? kernels::gemm_tensor_core : kernels::gemm_cooperative);
-    variant.require("INPUT", a_.dtype()).require("TILE_M", tile).require("TILE_N", tile);
+    // A layer's input is seldom transposed, so there are no variants for that.
+    a_ = for_matrix_units(a_, epilogue_.is_empty());
+    b_ = for_matrix_units(b_, true);
+    const Capabilities& device = backend_.capabilities();
+    const std::int64_t tile = epilogue_.is_empty() || can_stage_large_tiles(device) ? square_tile() : small_tile;
+    Variant variant(device.cuda_architecture > 0 ? kernels::gemm_tensor_core : kernels::gemm_cooperative);
+    require_matrix_tiles(variant, device, a_.dtype(), tile);
     variant.require("A_ALONG_K", runs_along_k(a_)).require("B_ALONG_K", runs_along_k(b_));
-    if (architecture > 0) {
-      // At most the 64 KiB of sm_75, and the 99 KiB of sm_86.
-      const std::int64_t stages = architecture < 80 ? 2 : tile == large_tile ? 3 : 4;
-      variant.require("STAGES", stages);
-    } else {
-      variant.loops(batch_loops().rank());
-    }
-    launch_tiles(backend_.choose(variant, work()), tile, tile, target);
+    if (device.cuda_architecture == 0) variant.loops(batch_loops().rank());
+    const block::Epilogue epilogue = add_epilogue(variant, epilogue_, target);
+    launch_tiles(backend_.choose(variant, work()), tile, tile, epilogue, target);
   }
 
   void launch_portable(const Tensor& target) {
     // A thread's sums must fit its registers.
     const std::int64_t bytes = element_bytes(matmul_.compute);
-    const std::int64_t tile_m = suits_large_tiles() && bytes <= 8 ? large_tile : small_tile;
+    const std::int64_t tile_m = bytes <= 8 ? square_tile() : small_tile;
     const std::int64_t tile_n = bytes <= 4 ? tile_m : small_tile;
     const std::int64_t vector = pack_bytes / std::max({bytes, element_bytes(a_.dtype()), element_bytes(b_.dtype())});
 
@@ -145,8 +109,9 @@ class Product {
         .hint("B_ACCESS", token_of(packed_if(has_aligned_rows(b_, vector))));
     variant.hint("OUT_DTYPE", target.dtype())
         .hint("OUT_ACCESS", token_of(packed_if(n() % vector == 0 && starts_aligned(target, vector))));
+    const block::Epilogue epilogue = add_epilogue(variant, epilogue_, target);
     const Choice choice = backend_.choose(variant, work());
-    launch_tiles(choice, choice.exact ? tile_m : small_tile, choice.exact ? tile_n : small_tile, target);
+    launch_tiles(choice, choice.exact ? tile_m : small_tile, choice.exact ? tile_n : small_tile, epilogue, target);
   }
 
   /// The elements that small tiles read.
@@ -165,17 +130,20 @@ class Product {
             x.strides()[-1] * bytes, code_of(x.dtype()), runs_along_k(x) ? 1 : 0};
   }
 
-  void launch_tiles(const Choice& choice, std::int64_t tile_m, std::int64_t tile_n, const Tensor& target) const {
+  void launch_tiles(const Choice& choice, std::int64_t tile_m, std::int64_t tile_n, const block::Epilogue& epilogue,
+                    const Tensor& target) const {
     block::GemmParameters parameters{};
     parameters.a = describe(a_);
     parameters.b = describe(b_);
+    parameters.epilogue = epilogue;
     parameters.target = bits(address_of(target));
     parameters.k = k();
     parameters.chunk = static_cast<std::int32_t>(chunk_);
     parameters.splits = static_cast<std::int32_t>(splits());
     parameters.out_dtype = code_of(target.dtype());
     parameters.rank = write_loops(parameters.loops, batch_loops(), {&a_, &b_});
-    backend_.launch(choice, tiles(tile_m, tile_n) * splits(), parameters, {&a_, &b_}, {&target});
+    backend_.launch(choice, tiles(tile_m, tile_n) * splits(), parameters,
+                    {&a_, &b_, epilogue_.bias, epilogue_.residual}, {&target});
   }
 
   GpuBackend& backend_;
@@ -183,6 +151,7 @@ class Product {
   Tensor a_;
   Tensor b_;
   std::int64_t chunk_ = 0;
+  Epilogue epilogue_;  ///< What the tiles apply: nothing, if their sums are only partial.
 };
 
 /// Tiles would be mostly empty, or the whole product is over sooner than a tile's pipeline fills.

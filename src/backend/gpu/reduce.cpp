@@ -3,6 +3,7 @@
 #include "backend/gpu/reduce.hpp"
 
 #include "backend/gpu/lines.hpp"
+#include "backend/gpu/products.hpp"
 
 namespace numcore::gpu {
 namespace {
@@ -24,6 +25,7 @@ struct Task {
   std::uint64_t divisor;
   std::array<const Tensor*, 2> operands;  ///< The second is null but for a dot product.
   const Tensor& out;
+  Epilogue epilogue = {};
   LoopNest<2> kept = {};
   LoopNest<2> reduced = {};
 };
@@ -89,6 +91,7 @@ void launch_task(GpuBackend& backend, const Task& task) {
     parameters.address[i] = bits(address_of(operand));
     parameters.dtype[i] = code_of(operand.dtype());
   }
+  parameters.epilogue = add_epilogue(variant, task.epilogue, task.out);
   const Choice choice = backend.choose(variant, plan.lines * plan.length);
 
   // Each launch but the last leaves partial results for the next.
@@ -99,7 +102,8 @@ void launch_task(GpuBackend& backend, const Task& task) {
         is_last ? task.out : allocate(backend, task.kernel.name, {plan.lines, plan.parts(), REDUCE_STATE_BYTES}, u8);
     parameters.target = bits(address_of(target));
     parameters.split = plan.split();
-    backend.launch(choice, plan.groups(), parameters, {&source, task.operands[1]}, {&target});
+    backend.launch(choice, plan.groups(), parameters,
+                   {&source, task.operands[1], task.epilogue.bias, task.epilogue.residual}, {&target});
     if (is_last) return;
     source = target;
     parameters.address[0] = parameters.target;
@@ -151,13 +155,23 @@ void launch_dots(GpuBackend& backend, const Matmul& matmul) {
   const bool a_first = a.shape()[-2] > b.shape()[-1];
   const auto ordered = [&](auto of_a, auto of_b) { return a_first ? std::array{of_a, of_b} : std::array{of_b, of_a}; };
 
-  Task task{kernels::dot, "REDUCER_DOT", false, matmul.compute, 0, ordered(&a, &b), matmul.out};
+  Task task{kernels::dot, "REDUCER_DOT", false, matmul.compute, 0, ordered(&a, &b), matmul.out, matmul.epilogue};
   for (int axis = 0; axis + 2 < a.rank(); ++axis) {
     task.kept.add_inner(a.shape()[axis], ordered(a.strides()[axis], b.strides()[axis]));
   }
   task.kept.add_inner(a.shape()[-2], ordered(a.strides()[-2], std::int64_t{0}));
   task.kept.add_inner(b.shape()[-1], ordered(std::int64_t{0}, b.strides()[-1]));
   task.reduced.add_inner(a.shape()[-1], ordered(a.strides()[-1], b.strides()[-2]));
+  launch_task(backend, task);
+}
+
+void launch_split_sums(GpuBackend& backend, const Tensor& sums, const Matmul& matmul) {
+  const DType compute = is_integer(matmul.compute) ? i64 : matmul.compute;
+  const std::uint64_t one = encode("matmul", 1, part_type(compute)).words[0];
+  Task task{kernels::reduce, "REDUCER_SUM", false, compute, one, {&sums, nullptr}, matmul.out, matmul.epilogue};
+  for (int axis = 0; axis < sums.rank(); ++axis) {
+    (axis == 1 ? task.reduced : task.kept).add_inner(sums.shape()[axis], {sums.strides()[axis], 0});
+  }
   launch_task(backend, task);
 }
 

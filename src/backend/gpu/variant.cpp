@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 #include <sstream>
+#include <utility>
 #include <vector>
 
 #include "backend/gpu/kernels.hpp"
@@ -12,20 +13,21 @@
 namespace numcore::gpu {
 namespace {
 
-const Kernel* kernel_in(std::string_view file) {
-  for (const Kernel* kernel : kernels::portable) {
-    if (kernel->file == file) return kernel;
-  }
-  for (const Kernel* kernel : {&kernels::gemm_tensor_core, &kernels::gemm_cooperative}) {
-    if (kernel->file == file) return kernel;
-  }
-  return nullptr;
-}
+constinit const KernelFamily* last_family = nullptr;
+
+const KernelFamily portable_family(kernels::portable);
+constexpr std::array matrix_unit_kernels{&kernels::gemm_tensor_core, &kernels::gemm_cooperative};
+const KernelFamily matrix_unit_family(matrix_unit_kernels);
+
+/// Its parameter block is as long as each program needs.
+constexpr Kernel any_fused{"fused", Primitive::map, "portable/fused.h", 256, 0, 0};
 
 bool is_setting(std::string_view text) {
   const auto is_word = [](std::string_view word) {
-    return !word.empty() &&
-           std::ranges::all_of(word, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; });
+    constexpr std::string_view marks = "_-(),;";
+    return !word.empty() && std::ranges::all_of(word, [&](char c) {
+      return std::isalnum(static_cast<unsigned char>(c)) != 0 || marks.find(c) != std::string_view::npos;
+    });
   };
   const std::size_t equals = text.find('=');
   return equals != std::string_view::npos && is_word(text.substr(0, equals)) && is_word(text.substr(equals + 1));
@@ -43,18 +45,24 @@ std::optional<std::size_t> number_after(std::string_view prefix, const std::vect
   return std::nullopt;
 }
 
-ProgramRequest request_of(const Kernel& kernel, std::vector<std::string> settings) {
-  std::ranges::sort(settings);
+std::size_t parameter_bytes_of(const Kernel& kernel, const std::vector<std::string>& settings) {
+  if (&kernel == &any_fused) {
+    // As `FusedParameters`: a count and the addresses, then loops of as many words, then the constants.
+    const auto count = [&](std::string_view prefix) { return number_after(prefix, settings).value_or(0); };
+    return sizeof(std::uint64_t) * ((1 + count("OPERANDS=")) * (1 + count("RANK=")) + count("CONSTANT_WORDS="));
+  }
   const std::size_t loops =
       std::min<std::size_t>(number_after("LOOP_LIMIT=", settings).value_or(LOOP_LIMIT), LOOP_LIMIT);
-  // A stage of a pipelined product holds a tile of each operand, with 128 bytes to a row.
-  const std::size_t stage_bytes =
-      128 * (number_after("TILE_M=", settings).value_or(0) + number_after("TILE_N=", settings).value_or(0));
+  return kernel.parameter_bytes - (LOOP_LIMIT - loops) * kernel.loop_bytes;
+}
+
+ProgramRequest request_of(const Kernel& kernel, std::vector<std::string> settings) {
+  std::ranges::sort(settings);
   ProgramRequest request{.file = kernel.file,
                          .key = kernel.file,
                          .definitions = {},
-                         .parameter_bytes = kernel.parameter_bytes - (LOOP_LIMIT - loops) * kernel.loop_bytes,
-                         .dynamic_shared_bytes = number_after("STAGES=", settings).value_or(0) * stage_bytes};
+                         .parameter_bytes = parameter_bytes_of(kernel, settings),
+                         .dynamic_shared_bytes = number_after("SHARED_BYTES=", settings).value_or(0)};
   for (std::string& setting : settings) {
     request.key += " " + setting;
     setting[setting.find('=')] = ' ';
@@ -64,6 +72,18 @@ ProgramRequest request_of(const Kernel& kernel, std::vector<std::string> setting
 }
 
 }  // namespace
+
+KernelFamily::KernelFamily(std::span<const Kernel* const> kernels) noexcept
+    : kernels_(kernels), earlier_(std::exchange(last_family, this)) {}
+
+const Kernel* KernelFamily::find(std::string_view file) noexcept {
+  for (const KernelFamily* family = last_family; family != nullptr; family = family->earlier_) {
+    for (const Kernel* kernel : family->kernels_) {
+      if (kernel->file == file) return kernel;
+    }
+  }
+  return nullptr;
+}
 
 Token::Token(DType dtype) {
   static constexpr std::array<const char*, all_dtypes.size()> names{
@@ -87,7 +107,7 @@ std::optional<ProgramRequest> request_named(std::string_view key) {
   std::istringstream words{std::string(key)};
   std::string file;
   words >> file;
-  const Kernel* kernel = kernel_in(file);
+  const Kernel* kernel = file == any_fused.file ? &any_fused : KernelFamily::find(file);
   if (kernel == nullptr) return std::nullopt;
   std::vector<std::string> settings;
   for (std::string setting; words >> setting; settings.push_back(setting)) {
@@ -98,12 +118,14 @@ std::optional<ProgramRequest> request_named(std::string_view key) {
 
 bool suits(const ProgramRequest& request, const Capabilities& device) {
   const auto mentions = [&](std::string_view part) { return request.key.find(part) != std::string::npos; };
-  if (request.file == kernels::gemm_cooperative.file) {
+  if (request.file.starts_with("vulkan/")) {
     return mentions("DTYPE_BF16") ? device.cooperative_bf16 : device.cooperative_f16;
   }
-  if (request.file == kernels::gemm_tensor_core.file) {
-    // Two stages are for the GPUs that have no asynchronous copies.
-    return device.cuda_architecture > 0 && (device.cuda_architecture < 80) == mentions("STAGES=2");
+  if (request.file.starts_with("cuda/")) {
+    // Two stages are for the GPUs that have no asynchronous copies, and no bf16 either.
+    const bool is_old = device.cuda_architecture < 80;
+    if (device.cuda_architecture == 0 || (is_old && mentions("DTYPE_BF16"))) return false;
+    return !mentions("STAGES=") || is_old == mentions("STAGES=2");
   }
   return device.has_f64 || !(mentions("DTYPE_F64") || mentions("DTYPE_C128"));
 }

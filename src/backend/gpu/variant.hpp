@@ -24,6 +24,23 @@ struct Kernel {
   std::size_t loop_bytes;       ///< and of one of those.
 };
 
+/// Makes kernels known to `request_named`, and so to the warming of caches. Each family defines one of these at
+/// namespace scope, from a list with static storage.
+class KernelFamily {
+ public:
+  explicit KernelFamily(std::span<const Kernel* const> kernels) noexcept;
+  KernelFamily(const KernelFamily&) = delete;
+  KernelFamily& operator=(const KernelFamily&) = delete;
+  ~KernelFamily() = default;
+
+  /// A kernel of any family with this source, or null. Those that share a source share a parameter block.
+  [[nodiscard]] static const Kernel* find(std::string_view file) noexcept;
+
+ private:
+  std::span<const Kernel* const> kernels_;
+  const KernelFamily* earlier_;
+};
+
 /// How far a variant is specialised. Every level computes the same bits from the same parameter block.
 enum class Level : std::uint8_t {
   general,   ///< Takes any case. A few of these, built ahead of time, cover every operation.

@@ -13,13 +13,17 @@ namespace {
 constexpr int tile_vectors = vector_registers >= 32 ? 3 : 2;
 constexpr int tile_rows = vector_registers * 3 / 4 / tile_vectors;
 
-/// `T` is unsigned for integers, so that they wrap.
-template <class T>
+/// `T` is unsigned for integers, so that they wrap. A `Transposed` `a` is column-major.
+template <class T, bool Transposed = false>
 struct Gemm {
   using Vector [[gnu::vector_size(vector_bytes)]] = T;
   using UnalignedVector [[gnu::vector_size(vector_bytes), gnu::aligned(alignof(T)), gnu::may_alias]] = T;
   static constexpr int lanes = vector_bytes / sizeof(T);
   static constexpr int panel_width = tile_vectors * lanes;
+
+  static Index offset_in_a(Index row, Index k, Index stride) {
+    return Transposed ? k * stride + row : row * stride + k;
+  }
 
   struct Tile {
     const T* a;
@@ -54,7 +58,7 @@ struct Gemm {
     for (Index k = 0; k < tile.depth; ++k) {
       UNROLL
       for (int i = 0; i < Rows; ++i) {
-        const T factor = a[i * a_stride + k];
+        const T factor = a[offset_in_a(i, k, a_stride)];
         UNROLL
         for (int j = 0; j < Vectors; ++j) sums[i][j] += factor * b[k * tile_vectors + j];
       }
@@ -99,13 +103,16 @@ struct Gemm {
       for (Index start = 0; start < block.depth; start += product_run) {
         for (Index column = 0; column < block.columns; column += panel_width) {
           // Each tile fetches its share of the next rows of `a`, which nothing else would foresee.
-          for (Index i = row + tile_rows; i < least<Index>(block.rows, row + 2 * tile_rows); ++i) {
+          for (Index i = row + tile_rows; !Transposed && i < least<Index>(block.rows, row + 2 * tile_rows); ++i) {
             __builtin_prefetch(a + i * block.a_stride + least(start + column, block.depth - 1), 0, 2);
           }
-          const Tile tile{
-              a + row * block.a_stride + start,  block.a_stride, b + column * block.depth + start * panel_width,
-              c + row * block.c_stride + column, block.c_stride, least(product_run, block.depth - start),
-              block.accumulate || start > 0};
+          const Tile tile{a + offset_in_a(row, start, block.a_stride),
+                          block.a_stride,
+                          b + column * block.depth + start * panel_width,
+                          c + row * block.c_stride + column,
+                          block.c_stride,
+                          least(product_run, block.depth - start),
+                          block.accumulate || start > 0};
           multiply_any_tile(tile, least<Index>(tile_rows, block.rows - row),
                             least<Index>(panel_width, block.columns - column));
         }
@@ -183,10 +190,16 @@ void multiply_small(const SmallProducts& products) {
   }
 }
 
+template <class T>
+constexpr auto transposed_loop() -> void (*)(const ProductBlock&) {
+  if constexpr (std::is_floating_point_v<T>) return Gemm<T, true>::multiply;
+  return nullptr;
+}
+
 template <class T, class Method = Gemm<T>>
-constexpr ProductLoops packed_loops{
-    Method::multiply, Method::pack, multiply_small<T>, Method::panel_width, (Complex<T> ? 2 : 1) * sizeof(T),
-    tile_rows};
+constexpr ProductLoops packed_loops{Method::multiply,  transposed_loop<T>(), Method::pack,
+                                    multiply_small<T>, Method::panel_width,  (Complex<T> ? 2 : 1) * sizeof(T),
+                                    tile_rows};
 
 }  // namespace
 

@@ -1,0 +1,40 @@
+// The parameter block of the convolutions. What parameters.h says of blocks holds here.
+
+// No position in a padded image reaches this.
+#define POSITION_LIMIT 0x40000000
+
+// Tap k of output o reads position o * stride + k * dilation - padding, or a zero if that is outside the image.
+struct WindowAxis {
+  i64 source_stride;
+  i64 out_stride;
+  i32 extent;
+  i32 outputs;
+  i32 taps;
+  i32 stride;
+  i32 dilation;
+  i32 padding;
+};
+
+// The weights are row-major [group][filter][tap down][tap across][channel], and the source has its channels adjacent.
+struct ConvolutionParameters {
+  WindowAxis down;
+  WindowAxis across;
+  u64 source;
+  u64 weights;
+  u64 bias;  // 0 if there is none.
+  u64 target;
+  i64 source_image_stride;
+  i64 source_group_stride;
+  i64 out_image_stride;
+  i64 out_filter_stride;
+  i64 out_split_stride;  // Each split sums over `chunk` of a filter's weights.
+  i64 images;
+  i32 groups;
+  i32 filters;   // In each group,
+  i32 channels;  // and likewise.
+  i32 chunk;
+  i32 splits;
+  i32 dtype;
+  i32 out_dtype;
+  i32 out_is_packed;  // Whether each 8 pixels of the output are adjacent and aligned.
+};

@@ -1,0 +1,81 @@
+#include "backend/gpu/products.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "backend/gpu/planning.hpp"
+
+namespace numcore::gpu {
+
+// Large tiles read half as much for each product, but there must be enough of them to fill a large GPU.
+std::int64_t tile_for(std::int64_t m, std::int64_t n, std::int64_t count) {
+  const bool are_enough = count * ceil_div(m, large_tile) * ceil_div(n, large_tile) >= 128;
+  return std::min(m, n) > small_tile && are_enough ? large_tile : small_tile;
+}
+
+// k is split where the tiles alone are too few, and wherever one thread's sum would otherwise grow very long.
+std::int64_t chunk_of_k(std::int64_t k, std::int64_t tiles) {
+  constexpr std::int64_t longest = 32768;
+  // Partial sums cost a trip through memory, which only a very small output makes cheap.
+  const std::int64_t shortest = tiles <= 4 ? 64 : 512;
+  const std::int64_t ample = tiles <= 4 ? 1024 : 384;
+  const bool splits = tiles < 256 && k >= 1024;
+  const std::int64_t wanted = splits ? std::min(k / shortest, ceil_div(ample, tiles)) : 1;
+  return round_up(ceil_div(k, std::max(wanted, ceil_div(k, longest))), 64);
+}
+
+bool has_matrix_units(const Capabilities& device, DType dtype) {
+  if (dtype == f16) return device.cuda_architecture > 0 || device.cooperative_f16;
+  return dtype == bf16 && (device.cuda_architecture >= 80 || device.cooperative_bf16);
+}
+
+bool can_stage_large_tiles(const Capabilities& device) {
+  return device.cuda_architecture == 0 || device.cuda_architecture >= 80;
+}
+
+void require_matrix_tiles(Variant& variant, const Capabilities& device, DType input, std::int64_t tile) {
+  variant.require("INPUT", input).require("TILE_M", tile).require("TILE_N", tile);
+  if (device.cuda_architecture == 0) return;
+  // A stage holds a tile of each operand, with 128 bytes to a row. They fit the 64 KiB of sm_75, and the 99 of sm_86.
+  const std::int64_t stages = device.cuda_architecture < 80 ? 2 : tile == large_tile ? 3 : 4;
+  variant.require("STAGES", stages).require("SHARED_BYTES", stages * 2 * tile * 128);
+}
+
+block::Epilogue add_epilogue(Variant& variant, const Epilogue& epilogue, const Tensor& out) {
+  if (epilogue.is_empty()) return {};
+  // As `activate` numbers them.
+  static constexpr std::array activations{Function::identity, Function::relu,    Function::gelu, Function::gelu_tanh,
+                                          Function::silu,     Function::sigmoid, Function::tanh};
+  const auto activation = static_cast<int>(std::ranges::find(activations, epilogue.activation) - activations.begin());
+  variant.require("EPILOGUE", 1);
+  // That alone would not repay compiling a kernel.
+  if (variant.has_hints()) variant.hint("ACTIVATION", activation);
+  const auto address = [](const Tensor* x) { return x != nullptr ? bits(address_of(*x)) : 0; };
+  return {address(epilogue.bias), address(epilogue.residual), out.shape()[-1], activation, 0};
+}
+
+bool is_aligned_along(const Tensor& x, int axis, std::int64_t vector) {
+  for (int other = 0; other < x.rank(); ++other) {
+    const std::int64_t stride = x.strides()[other];
+    if (other == axis ? stride != 1 : stride % vector != 0 && x.shape()[other] > 1) return false;
+  }
+  return starts_aligned(x, vector);
+}
+
+Tensor copy_with_aligned_rows(GpuBackend& backend, std::string_view operation, const Tensor& x) {
+  Shape distinct = x.shape();
+  for (int axis = 0; axis + 2 < x.rank(); ++axis) {
+    if (x.strides()[axis] == 0) distinct[axis] = 1;
+  }
+  Shape padded = distinct;
+  padded[-1] = round_up(padded[-1], pack_bytes / element_bytes(x.dtype()));
+  const Tensor copy = narrow(allocate(backend, operation, padded, x.dtype()), x.rank() - 1, 0, distinct[-1]);
+  backend.run(Copy{strided_view(x, distinct, x.strides()), copy});
+  Strides strides = copy.strides();
+  for (int axis = 0; axis + 2 < x.rank(); ++axis) {
+    if (distinct[axis] == 1) strides[axis] = 0;
+  }
+  return strided_view(copy, x.shape(), strides);
+}
+
+}  // namespace numcore::gpu

@@ -1,0 +1,39 @@
+// What the planners of products share: those of matrices, convolutions and attention.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "backend/gpu/gpu_backend.hpp"
+#include "backend/gpu/kernels.hpp"
+
+namespace numcore::gpu {
+
+inline constexpr std::int64_t small_tile = 64;
+inline constexpr std::int64_t large_tile = 128;
+
+/// The side of the tiles for `count` products of m by n.
+[[nodiscard]] std::int64_t tile_for(std::int64_t m, std::int64_t n, std::int64_t count);
+
+/// How much of `k` one workgroup sums over, in a product of this many small tiles.
+[[nodiscard]] std::int64_t chunk_of_k(std::int64_t k, std::int64_t tiles);
+
+/// Whether `dtype` is f16 or bf16, and the device has matrix units for it.
+[[nodiscard]] bool has_matrix_units(const Capabilities& device, DType dtype);
+
+/// Whether a large tile's sums can pass through shared memory.
+[[nodiscard]] bool can_stage_large_tiles(const Capabilities& device);
+
+/// Adds what the tile_product.h of the matrix units needs.
+void require_matrix_tiles(Variant& variant, const Capabilities& device, DType input, std::int64_t tile);
+
+/// Adds what an epilogue needs, if it is not empty, and returns its part of the parameter block.
+[[nodiscard]] block::Epilogue add_epilogue(Variant& variant, const Epilogue& epilogue, const Tensor& out);
+
+/// Whether `x` is contiguous along `axis`, in rows that are all aligned for packs of `vector` elements.
+[[nodiscard]] bool is_aligned_along(const Tensor& x, int axis, std::int64_t vector);
+
+/// The values of `x` in rows, along its last axis, that are aligned for whole packs. Leading axes stay broadcast.
+[[nodiscard]] Tensor copy_with_aligned_rows(GpuBackend& backend, std::string_view operation, const Tensor& x);
+
+}  // namespace numcore::gpu
