@@ -13,6 +13,10 @@ FUNCTION u32 count_ones(u32 x) { return u32(__popc(x)); }
 #define add_to_shared(word, value) atomicAdd(&(word), value)
 FUNCTION void add_to_memory(u64 address, i64 value) { atomicAdd(global_pointer<unsigned long long>(address), value); }
 FUNCTION void add_to_memory(u64 address, f64 value) { atomicAdd(global_pointer<f64>(address), value); }
+FUNCTION void raise_in_memory(u64 address, i32 value) { atomicMax(global_pointer<i32>(address), value); }
+FUNCTION void raise_in_memory(u64 address, u32 value) { atomicMax(global_pointer<u32>(address), value); }
+FUNCTION void lower_in_memory(u64 address, i32 value) { atomicMin(global_pointer<i32>(address), value); }
+FUNCTION void lower_in_memory(u64 address, u32 value) { atomicMin(global_pointer<u32>(address), value); }
 
 #else
 
@@ -20,6 +24,10 @@ void team_barrier() { barrier(); }
 u32 count_ones(u32 x) { return u32(bitCount(x)); }
 
 #define add_to_shared(word, value) atomicAdd(word, value)
+void raise_in_memory(u64 address, i32 value) { atomicMax(AT(i32, address, 0), value); }
+void raise_in_memory(u64 address, u32 value) { atomicMax(AT(u32, address, 0), value); }
+void lower_in_memory(u64 address, i32 value) { atomicMin(AT(i32, address, 0), value); }
+void lower_in_memory(u64 address, u32 value) { atomicMin(AT(u32, address, 0), value); }
 
 // 64-bit atomics are optional. Whoever makes the low word wrap carries, so the sum is right once all have finished.
 void add_to_memory(u64 address, i64 value) {

@@ -9,9 +9,10 @@
 #define FOLD_BITS 4    // A partial result stands for 2^4 of the level below.
 
 // What `scatter.h` does with each element.
-#define SCATTER_KEY 0    // Writes, in its own place in the target, the position that its index means.
-#define SCATTER_STORE 1  // Stores it at that position.
-#define SCATTER_ADD 2    // Adds it there.
+#define SCATTER_KEY 0      // Writes, in its own place in the target, the position that its index means.
+#define SCATTER_STORE 1    // Stores it at that position.
+#define SCATTER_ADD 2      // Adds it there.
+#define SCATTER_EXTREME 3  // Leaves there the greater, or the lesser, of it and what was there.
 
 struct ScatterParameters {
   u64 target;
@@ -26,7 +27,9 @@ struct ScatterParameters {
   u32 copies;       // of which there are a power of two.
   i32 dtype;
   i32 index_dtype;
+  i32 keeps_greater;
   i32 rank;
+  i32 unused;
   Loop3 loops[LOOP_LIMIT];  // Target, values, indices.
 };
 

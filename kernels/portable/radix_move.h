@@ -13,7 +13,7 @@ SHARED u32 offsets[DIGITS];
 
 PARAMS_FROM(RadixParameters)
 
-KERNEL(INDEXING_THREADS) {
+RESIDENT_KERNEL(INDEXING_THREADS, RESIDENT) {
   const u32 row = group_id / p.tiles;
   const u32 tile = group_id - row * p.tiles;
   const u32 first = tile * u32(TILE_SIZE);

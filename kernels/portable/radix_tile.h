@@ -8,6 +8,9 @@
 #include "portable/keys.h"
 #include "portable/prefix.h"
 
+// Workgroups spend much of their time at barriers, so a multiprocessor needs several.
+#define RESIDENT (KEY_BYTES == 8 ? 3 : 4)
+
 // A word of each element that a thread holds.
 struct Words {
   u32 at[TILE_ITEMS];

@@ -20,6 +20,27 @@
 #define TOTAL i64
 #endif
 
+#if ACTION == SCATTER_EXTREME
+// Most values change nothing, which a plain load shows. A stale one only costs an atomic that was not needed.
+FUNCTION void keep_extreme(u64 address, T value, bool keeps_greater) {
+  const T seen = AT(T, address, 0);
+#if T_IS_INTEGER
+  if (keeps_greater && value > seen) raise_in_memory(address, value);
+  if (!keeps_greater && value < seen) lower_in_memory(address, value);
+#else
+  if (is_nan(seen) || (keeps_greater ? value < seen : value > seen) || bits_of(value) == bits_of(seen)) return;
+  // The bits of positive floats are in order as signed integers, and those of negative ones in reverse as unsigned
+  // integers. A NaN becomes the one that wins either way.
+  const u32 bits = is_nan(value) ? (keeps_greater ? 0x7FFFFFFFu : 0xFFFFFFFFu) : bits_of(value);
+  const bool is_positive = i32(bits) >= 0;
+  if (keeps_greater && is_positive) raise_in_memory(address, i32(bits));
+  if (keeps_greater && !is_positive) lower_in_memory(address, bits);
+  if (!keeps_greater && is_positive) lower_in_memory(address, i32(bits));
+  if (!keeps_greater && !is_positive) raise_in_memory(address, bits);
+#endif
+}
+#endif
+
 PARAMS_FROM(ScatterParameters)
 
 KERNEL(INDEXING_THREADS) {
@@ -49,10 +70,16 @@ KERNEL(INDEXING_THREADS) {
 #if ACTION == SCATTER_KEY
     value[i] = bits64(u64(position));
     store(target[i], A_DTYPE, value[i]);
-#elif ACTION == SCATTER_STORE
-    if (position < p.axis_extent) store(target[i] + u64(position * p.axis_stride), A_DTYPE, value[i]);
 #else
-    if (position < p.axis_extent) add_to_memory(target[i] + u64(position * p.axis_stride), TOTAL(value[i]));
+    if (position == p.axis_extent) continue;
+    const u64 address = target[i] + u64(position * p.axis_stride);
+#if ACTION == SCATTER_STORE
+    store(address, A_DTYPE, value[i]);
+#elif ACTION == SCATTER_ADD
+    add_to_memory(address, TOTAL(value[i]));
+#else
+    keep_extreme(address, value[i], p.keeps_greater != 0);
+#endif
 #endif
   }
 }

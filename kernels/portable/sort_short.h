@@ -5,7 +5,7 @@
 
 PARAMS_FROM(SortParameters)
 
-KERNEL(INDEXING_THREADS) {
+RESIDENT_KERNEL(INDEXING_THREADS, RESIDENT) {
   const u32 rows = u32(TILE_SIZE) / p.size;
   const u64 first_row = u64(group_id) * u64(rows);
   const u64 first = first_row * u64(p.size);

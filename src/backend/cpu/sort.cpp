@@ -1,12 +1,16 @@
 // Sort, ArgSort and Search. Elements become unsigned keys first, so the algorithms exist for two widths only.
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <limits>
 #include <vector>
 
 #include "backend/cpu/kernels.hpp"
+#include "backend/cpu/machine.hpp"
 #include "backend/cpu/matrix.hpp"
-#include "backend/cpu/radix_sort.hpp"
+#include "backend/cpu/quicksort.hpp"
+#include "backend/cpu/thread_pool.hpp"
 #include "backend/cpu/word.hpp"
 
 namespace numcore::cpu {
@@ -40,15 +44,20 @@ struct Rows {
   /// Whether the threads do better to share each row than to take rows of their own.
   [[nodiscard]] bool are_few_and_long() const { return count < 2 * Index{thread_count()} && size > Index{1} << 17; }
 
-  /// Calls `body(row, items, spare)` for each row, with room for two rows of items.
-  template <class Item, class Body>
-  void for_each(const Body& body) const {
+  /// Calls `body(row, room)` for each row, with room for `arrays` rows of `T`.
+  template <class T, class Body>
+  void for_each(Index arrays, const Body& body) const {
     const auto some = [&](Index first, Index last) {
-      Scratch scratch(2 * size * Index{sizeof(Item)});
-      auto* items = reinterpret_cast<Item*>(scratch.data());
-      for (Index row = first; row < last; ++row) body(row, std::span(items, items + size), items + size);
+      Scratch scratch(arrays * size * Index{sizeof(T)});
+      for (Index row = first; row < last; ++row) body(row, reinterpret_cast<T*>(scratch.data()));
     };
     are_few_and_long() ? some(0, count) : parallel_for(count, size * sort_work, some);
+  }
+
+  /// Calls `body(first, last)` on ranges that cover one row.
+  template <class Body>
+  void along(const Body& body) const {
+    size > least_task_work ? parallel_for(size, 1, body) : body(0, size);
   }
 
   const Word* data;
@@ -77,32 +86,84 @@ void restore_lost_bits(const Rows<Word>& rows, std::span<const Word> source, Wor
 template <class Word>
 void sort_values(const Rows<Word>& rows, Word* out) {
   using Key = KeyFor<Word>;
-  rows.template for_each<Key>([&](Index row, std::span<Key> keys, Key* spare) {
+  constexpr bool fits_in_place = sizeof(Key) == sizeof(Word);
+  rows.template for_each<Key>(fits_in_place ? 1 : 2, [&](Index row, Key* spare) {
+    Word* const sorted = out + row * rows.size;
+    Key* const keys = fits_in_place ? reinterpret_cast<Key*>(sorted) : spare + rows.size;
     std::atomic<bool> loses_bits = false;
-    parallel_for(rows.size, 1, [&](Index first, Index last) {
-      if (rows.keys.to_keys(&rows[row][first], &keys[first], last - first, rows.ordering)) loses_bits = true;
+    rows.along([&](Index first, Index last) {
+      if (rows.keys.to_keys(&rows[row][first], keys + first, last - first, rows.ordering)) loses_bits = true;
     });
-    Word* sorted = out + row * rows.size;
-    RadixSort<Key>::sort(keys, spare, [&](std::span<const Key> stretch, Index start) {
-      rows.keys.from_keys(stretch.data(), sorted + start, std::ssize(stretch), rows.ordering);
+    quicksort({keys, keys + rows.size}, spare);
+    rows.along([&](Index first, Index last) {
+      rows.keys.from_keys(keys + first, sorted + first, last - first, rows.ordering);
     });
     if (loses_bits) restore_lost_bits(rows, rows[row], sorted);
   });
 }
 
-/// `Label` holds a key and a position.
-template <class Label, class Word>
+/// A position in the low bits of a word, and above it as much of its key as fits. Sorting those is a stable sort.
+class Labels {
+ public:
+  explicit Labels(Index size)
+      : position_bits_(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size - 1)))) {}
+
+  /// How many low bits have to go from keys up to `greatest`.
+  [[nodiscard]] int excess(std::uint64_t greatest) const {
+    return std::max(static_cast<int>(std::bit_width(greatest)) + position_bits_ - 64, 0);
+  }
+  [[nodiscard]] std::uint64_t of(std::uint64_t key, Index position) const {
+    return key << position_bits_ | static_cast<std::uint64_t>(position);
+  }
+  [[nodiscard]] std::uint64_t key(std::uint64_t label) const { return label >> position_bits_; }
+  [[nodiscard]] Index position(std::uint64_t label) const {
+    return static_cast<Index>(label & ((std::uint64_t{1} << position_bits_) - 1));
+  }
+
+ private:
+  int position_bits_;
+};
+
+/// For sorted labels whose keys lack their `dropped` low bits, sorts each run of equal ones by those bits.
+template <class Word>
+void settle_ties(const Rows<Word>& rows, const Word* row, std::span<std::uint64_t> sorted, int dropped,
+                 std::uint64_t* spare) {
+  const Labels labels(rows.size);
+  const std::uint64_t low_bits = (std::uint64_t{1} << dropped) - 1;
+  const int still_dropped = labels.excess(low_bits);
+  for (auto end = sorted.begin(); end != sorted.end();) {
+    const auto begin = end;
+    end =
+        std::find_if(begin, sorted.end(), [&](std::uint64_t label) { return labels.key(label) != labels.key(*begin); });
+    if (end - begin == 1) continue;
+    const std::span run(begin, end);
+    for (std::uint64_t& label : run) {
+      const Index position = labels.position(label);
+      label = labels.of((rows.key_of(row[position]) & low_bits) >> still_dropped, position);
+    }
+    if (!std::ranges::is_sorted(run)) quicksort(run, spare);
+    if (still_dropped > 0) settle_ties(rows, row, run, still_dropped, spare);
+  }
+}
+
+template <class Word>
 void sort_positions(const Rows<Word>& rows, Index* out, Index kept) {
-  using Item = Labelled<Label>;
-  rows.template for_each<Item>([&](Index row, std::span<Item> items, Item* spare) {
-    parallel_for(rows.size, 1, [&](Index first, Index last) {
-      auto* keys = reinterpret_cast<KeyFor<Word>*>(spare);
+  const Labels labels(rows.size);
+  const int dropped = labels.excess(std::numeric_limits<Word>::max());
+  const bool fits_in_place = kept == rows.size;
+  rows.template for_each<std::uint64_t>(fits_in_place ? 1 : 2, [&](Index row, std::uint64_t* spare) {
+    Index* const positions = out + row * kept;
+    std::uint64_t* const sorted = fits_in_place ? reinterpret_cast<std::uint64_t*>(positions) : spare + rows.size;
+    rows.along([&](Index first, Index last) {
+      auto* const keys = reinterpret_cast<KeyFor<Word>*>(spare);
       rows.keys.to_keys(&rows[row][first], keys + first, last - first, rows.ordering);
-      for (Index i = first; i < last; ++i) items[i] = {keys[i], static_cast<Label>(i)};
+      const Labels own = labels;
+      for (Index i = first, shift = dropped; i < last; ++i) sorted[i] = own.of(std::uint64_t{keys[i]} >> shift, i);
     });
-    RadixSort<Item>::sort(items, spare, [&](std::span<const Item> stretch, Index start) {
-      const Index count = std::min(std::ssize(stretch), kept - start);
-      for (Index i = 0; i < count; ++i) out[row * kept + start + i] = static_cast<Index>(stretch[i].position);
+    quicksort({sorted, sorted + rows.size}, spare);
+    if (dropped > 0) settle_ties(rows, rows[row].data(), {sorted, sorted + rows.size}, dropped, spare);
+    rows.along([=](Index first, Index last) {
+      for (Index i = first; i < std::min(last, kept); ++i) positions[i] = labels.position(sorted[i]);
     });
   });
 }
@@ -213,9 +274,7 @@ void execute(const ArgSort& sort) {
   auto* out = reinterpret_cast<Index*>(elements_of(sort.out).data);
   with_unsigned_of(sort.source.dtype(), [&]<class Word>(Word) {
     const Rows<Word> rows(sort.source, sort.descending);
-    if (selects) return select_positions(rows, out, kept);
-    if (size > std::numeric_limits<std::uint32_t>::max()) return sort_positions<std::uint64_t>(rows, out, kept);
-    sort_positions<KeyFor<Word>>(rows, out, kept);
+    selects ? select_positions(rows, out, kept) : sort_positions(rows, out, kept);
   });
 }
 

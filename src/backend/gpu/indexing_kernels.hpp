@@ -18,6 +18,8 @@ inline constexpr Kernel scatter_store =
     describe<block::ScatterParameters>("scatter_store", Primitive::scatter, "portable/scatter.h");
 inline constexpr Kernel scatter_add =
     describe<block::ScatterParameters>("scatter_add", Primitive::scatter, "portable/scatter.h");
+inline constexpr Kernel scatter_extreme =
+    describe<block::ScatterParameters>("scatter_extreme", Primitive::scatter, "portable/scatter.h");
 inline constexpr Kernel scatter_fold =
     describe<block::FoldParameters>("scatter_fold", Primitive::scatter, "portable/fold.h");
 inline constexpr Kernel sort_tiny =
@@ -34,9 +36,9 @@ inline constexpr Kernel compact =
     describe<block::CompactParameters>("compact", Primitive::compact, "portable/compact.h");
 inline constexpr Kernel search = describe<block::SearchParameters>("search", Primitive::search, "portable/search.h");
 
-inline constexpr std::array indexing{&scatter_keys, &scatter_store, &scatter_add, &scatter_fold,
-                                     &sort_tiny,    &sort_short,    &radix_count, &radix_move,
-                                     &select,       &tally,         &compact,     &search};
+inline constexpr std::array indexing{&scatter_keys, &scatter_store, &scatter_add, &scatter_extreme, &scatter_fold,
+                                     &sort_tiny,    &sort_short,    &radix_count, &radix_move,      &select,
+                                     &tally,        &compact,       &search};
 
 }  // namespace kernels
 

@@ -48,6 +48,7 @@ void visit_each(GpuBackend& backend, const Scatter& scatter, Visit visit) {
   parameters.copies = static_cast<std::uint32_t>(visit.copies);
   parameters.dtype = code_of(dtype);
   parameters.index_dtype = code_of(visit.indices.dtype());
+  parameters.keeps_greater = scatter.combine == Combine::max ? 1 : 0;
   parameters.rank = write_loops(parameters.loops, nest, tensors);
 
   visit.variant.hint("A_DTYPE", dtype).hint("INDEX_DTYPE", visit.indices.dtype()).loops(nest.rank());
@@ -185,6 +186,11 @@ void GpuBackend::run(const Scatter& scatter) {
     return visit_each(
         *this, scatter,
         {moving_bits(kernels::scatter_store, "SCATTER_STORE"), values.shape(), scatter.indices, &values, scatter.out});
+  }
+  if ((scatter.combine == Combine::max || scatter.combine == Combine::min) && size_of(scatter.out.dtype()) == 4) {
+    Variant variant(kernels::scatter_extreme);
+    variant.require("ACTION", "SCATTER_EXTREME").require("COMPUTE", scatter.out.dtype());
+    return visit_each(*this, scatter, {variant, values.shape(), scatter.indices, &values, scatter.out});
   }
   if (suits_atomics(scatter, capabilities())) return add_atomically(*this, scatter);
   fold_runs(*this, scatter, sort_indices(*this, scatter));

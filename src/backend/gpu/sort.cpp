@@ -10,7 +10,7 @@ namespace numcore::gpu {
 namespace {
 
 /// Up to here, comparing all pairs of a row costs less than a radix sort. It also keeps a tile's rows within a digit.
-constexpr std::int64_t tiny_row = 32;
+constexpr std::int64_t tiny_row = 24;
 /// Selection gives a workgroup to each tile of a row, which a shorter row would leave mostly idle.
 constexpr std::int64_t least_row_for_selection = TILE_SIZE / 4;
 

@@ -59,17 +59,22 @@ Index tally(const std::uint8_t* mask, Index count) {
 template <class Word>
 constexpr KeyLoops key_loops{to_keys<Word>, from_keys<Word>, find_below<Word>};
 
+constexpr auto key_loops_by_dtype = for_each_dtype<KeyLoops>([]<DType Type>() -> KeyLoops {
+  if (is_complex(Type)) return {};
+  switch (size_of(Type)) {
+    case 1: return key_loops<std::uint8_t>;
+    case 2: return key_loops<std::uint16_t>;
+    case 4: return key_loops<std::uint32_t>;
+    default: return key_loops<std::uint64_t>;
+  }
+});
+
 }  // namespace
 
-constinit const IndexingLoops indexing_loops{for_each_dtype<KeyLoops>([]<DType Type>() -> KeyLoops {
-                                               if (is_complex(Type)) return {};
-                                               switch (size_of(Type)) {
-                                                 case 1: return key_loops<std::uint8_t>;
-                                                 case 2: return key_loops<std::uint16_t>;
-                                                 case 4: return key_loops<std::uint32_t>;
-                                                 default: return key_loops<std::uint64_t>;
-                                               }
-                                             }),
-                                             tally};
+// In sort.cpp.
+extern const SortLoops<std::uint32_t> narrow_sort_loops;
+extern const SortLoops<std::uint64_t> wide_sort_loops;
+
+constinit const IndexingLoops indexing_loops{narrow_sort_loops, wide_sort_loops, key_loops_by_dtype, tally};
 
 }  // namespace numcore::cpu::NUMCORE_ISA

@@ -1,0 +1,13 @@
+// Sorting unsigned keys.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace numcore::cpu {
+
+/// Sorts in place, on all threads if the keys are many. `spare` is working space for as many.
+void quicksort(std::span<std::uint32_t> keys, std::uint32_t* spare);
+void quicksort(std::span<std::uint64_t> keys, std::uint64_t* spare);
+
+}  // namespace numcore::cpu
