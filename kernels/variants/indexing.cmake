@@ -26,3 +26,13 @@ set(f32_keys EXACT=1 KEY_BYTES=4 BYTES=4 IS_FLOAT=1)
 numcore_variant(portable/sort_short.h ${f32_keys})
 numcore_variant(portable/select.h ${f32_keys} VECTOR=4)
 numcore_variant(portable/gather.h EXACT=1 BYTES=16 INDEX_DTYPE=DTYPE_I64 LOOP_LIMIT=2)
+numcore_variant(portable/radix_count.h ${f32_keys})
+foreach(position_bytes 0 4 8)
+  numcore_variant(portable/radix_move.h ${f32_keys} POSITION_BYTES=${position_bytes})
+endforeach()
+
+# The running sums of digits' counts, and of masks'.
+set(running_counts portable/scan.h EXACT=1 COMPUTE=DTYPE_I64 MULTIPLIES=0 VECTOR=2 LOOP_LIMIT=1 A_ACCESS=ACCESS_PACKED
+                   OUT_DTYPE=DTYPE_I64 OUT_ACCESS=ACCESS_PACKED)
+numcore_variant(${running_counts} A_DTYPE=DTYPE_U32)
+numcore_variant(${running_counts} A_DTYPE=DTYPE_I64)
