@@ -82,6 +82,10 @@ if(TARGET numcore_heat)
   numcore_add_backend_tests(heat numcore_heat <backend> heat-<backend>.png)
 endif()
 
+if(TARGET custom_kernel)
+  numcore_add_backend_tests(custom_kernel custom_kernel <backend>)
+endif()
+
 add_subdirectory(docs)
 add_subdirectory(interop)
 

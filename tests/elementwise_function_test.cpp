@@ -101,6 +101,22 @@ TEST_CASE("an elementwise function's dtypes are those of the operations, but nar
   if (!supports(current_device(), f64)) return;
   const ElementwiseFunction third({"x", "n"}, "x * (1 / sqrt(n))");
   CHECK(third(ones({1}, {.dtype = f64}), 3).item<double>() == 1 / std::sqrt(3.0));
+  const ElementwiseFunction leaky({"x"}, "x * (x > 0 ? 0.1 : 0.2)");
+  CHECK(leaky(full({1}, 3, {.dtype = f64})).item<double>() == 3 * 0.1);
+  CHECK(leaky(ones({1}, {.dtype = f16})).dtype() == f16);
+  CHECK(ElementwiseFunction({"x"}, "x / 3", {.dtype = f64})(tensor({7}, {.dtype = i32})).item<double>() == 7.0 / 3);
+}
+
+TEST_CASE("plain integers in an expression are exact, or an error") {
+  const std::uint64_t large = 0xF000000000000005;
+  const Tensor zero = zeros({1}, {.dtype = u64});
+  CHECK(ElementwiseFunction({"x", "s"}, "x + (s - 1 ^ s >> 30)")(zero, large).item<std::uint64_t>() ==
+        ((large - 1) ^ large >> 30));
+  CHECK(ElementwiseFunction({"x", "s"}, "x + u64(s) * 3 | 1 << 63")(zero, large).item<std::uint64_t>() ==
+        (large * 3 | 1UL << 63));
+  CHECK(value_of("pow(2, -1)") == 0.5);
+  CHECK_ERROR(value, "past 64 bits", value_of("pow(10, 20)"));
+  CHECK_ERROR(value, "past 64 bits", value_of("3000000 * 3000000 * 3000000"));
 }
 
 TEST_CASE("random expressions give the bits of their operations, one at a time") {
@@ -139,8 +155,8 @@ TEST_CASE("a bad expression or call is refused with its place") {
   CHECK_ERROR(syntax, "pow(a, b)", make("x ** 2"));
   CHECK_ERROR(syntax, "nested", make(std::string(100000, '(')));
   CHECK_ERROR(syntax, "nested", make(std::string(100000, '-')));
-  for (const char* text :
-       {"", "(x", "x x", "x ? 1", "1.2.3", "1e", "0x", "99999999999999999999", "y = x", "sin()", "x @ x"}) {
+  for (const char* text : {"", "(x", "x x", "x ? 1", "1.2.3", "1e", "0x", "99999999999999999999", "y = x", "sin()",
+                           "x @ x", "010", "0 < x < 5"}) {
     CHECK_MESSAGE(error_of([&] { static_cast<void>(make(text)); }).starts_with("syntax: mine: "), text);
   }
   CHECK_ERROR(value, "'y' is neither a parameter", make("x + y"));

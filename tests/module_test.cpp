@@ -150,6 +150,11 @@ TEST_CASE("a compile error has the user's own line" * only_on_gpus()) {
   CHECK_ERROR(compile, place,
               Module::from_portable("#include \"numcore/math.h\"\nPARAMS(u64 x;)\nKERNEL(1) {\n  nonsense;\n}",
                                     {.name = "mine.h", .definitions = {{"A"}}}));
+  CHECK_ERROR(compile, place,
+              Module::from_portable("#if 0\n#include \"numcore/math.h\"\n#endif\nnonsense; PARAMS(u64 x;)",
+                                    {.name = "mine.h"}));
+  CHECK_ERROR(compile, "use an i32", Module::from_portable("PARAMS(bool b;) KERNEL(1) {}"));
+  CHECK_ERROR(value, "std::filesystem::path", Module::from_cuda("scale.cu"));
   CHECK_ERROR(compile, "there is no PARAMS", Module::from_portable("KERNEL(1) {}"));
   CHECK_ERROR(compile, "absent.h", Module::from_portable("#include \"absent.h\"\nPARAMS(u64 x;) KERNEL(1) {}"));
   CHECK_ERROR(compile, "kernel.h", Module::from_portable("PARAMS(u64 x;)"));
@@ -181,6 +186,15 @@ TEST_CASE("a GLSL shader takes its buffers and then its push constants" * only_o
               Module::from_glsl(glsl_scale, {.constants = {{0, 1 << 20}}}).kernel().prepare());
   CHECK_ERROR(unsupported, "shared memory",
               Module::from_glsl("shared float s[1 << 20]; void main() { s[0] = 1; }").kernel().prepare());
+  constexpr const char* sized = R"(layout(constant_id = 0) const int n = 1;
+      layout(push_constant) uniform Values { vec2 pair; layout(row_major) mat2x4 matrix; };
+      shared float s[n > 8 ? n % 7 : n];
+      void main() { s[0] = pair.x + matrix[0].x; })";
+  const Module with_sizes = Module::from_glsl(sized, {.constants = {{0, 12}}});
+  CHECK(with_sizes.resources().at(0).shared_bytes == 20);
+  CHECK(with_sizes.kernel().signature().parameters.at(1).size == 32);
+  CHECK_ERROR(dtype, "(pair) is a tensor", with_sizes.kernel().launch({.grid = 1}, in(x), std::array<float, 8>{}));
+  CHECK_ERROR(value, "a length of 0", Module::from_glsl(sized, {.constants = {{0, 0}}}));
   CHECK_ERROR(unsupported, "image",
               Module::from_glsl("layout(binding = 0, r32f) uniform image2D picture; void main() {}"));
   CHECK_ERROR(compile, "kernel.comp:3",

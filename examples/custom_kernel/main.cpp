@@ -80,6 +80,6 @@ int main(int argc, char** argv) try {
   }
   return all_agree ? 0 : 1;
 } catch (const std::exception& error) {
-  std::cerr << "custom_kernel: " << error.what() << '\n';
+  std::cerr << "error: " << error.what() << '\n';
   return 1;
 }

@@ -56,9 +56,10 @@ inline Strides map_strides(const std::string& operation, const Tensor& x, int ra
   Strides strides = x.strides();
   for (int axis = 0; axis < rank; ++axis) {
     if (x.shape()[axis] <= 1 || x.size() == 0) strides[axis] = 1;
-    if (strides[axis] < 0) {
+    // `Eigen::Ref` would take a stride of zero for its default, and read past the elements.
+    if (strides[axis] <= 0) {
       refuse(ErrorKind::value,
-             "Eigen takes no negative strides: " + to_string(x.strides()) + "; copy it first with clone");
+             "Eigen takes no zero or negative strides: " + to_string(x.strides()) + "; copy it first with clone");
     }
   }
   return strides;
@@ -90,6 +91,7 @@ concept Writable = requires(Dense& dense) {
 /// A CPU tensor on the elements of `dense`, with no copy; of rank 1 if the type is that of a vector.
 ///
 /// A temporary matrix or array is moved into the tensor. Any other memory must outlive the tensor, and not be resized.
+/// That includes a temporary behind a view: for `(a * a).eval().array()` use `to_tensor`.
 template <class Argument, Writable Dense = std::remove_reference_t<Argument>>
 [[nodiscard]] Tensor as_tensor(Argument&& dense) {
   const auto view = [](Dense& source, const std::function<void()>& deleter) {

@@ -82,10 +82,20 @@ struct TensorArgumentOptions {
   bool strided = false;
 };
 
+namespace detail {
+/// A span, a string view or a reference wrapper.
+template <class T>
+concept HostView = requires(T view) {
+  view.subspan(0);
+}
+|| requires(T view) { view.substr(0); }
+|| requires(T view) { view.operator typename T::type &(); };
+}  // namespace detail
+
 /// A value that can be copied to a GPU as it is.
 template <class T>
 concept PlainValue = std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_null_pointer_v<T> &&
-                     !std::is_array_v<T> && !std::is_member_pointer_v<T>;
+                     !std::is_array_v<T> && !std::is_member_pointer_v<T> && !detail::HostView<T>;
 
 /// A plain value, or a tensor from `in`, `out` or `inout`.
 class KernelArgument {

@@ -93,7 +93,7 @@ NUMCORE_C_API numcore_status numcore_share(const numcore_value* value, numcore_v
 NUMCORE_C_API void numcore_release(numcore_value* value);
 
 NUMCORE_C_API numcore_status numcore_get_kind(const numcore_value* value, numcore_kind* kind);
-/* Each of these reads its own kind of value, and no other. */
+/* Each of these reads its own kind of value, and no other; but the third reads any integer that is not negative. */
 NUMCORE_C_API numcore_status numcore_get_bool(const numcore_value* value, bool* number);
 NUMCORE_C_API numcore_status numcore_get_int(const numcore_value* value, int64_t* number);
 NUMCORE_C_API numcore_status numcore_get_uint(const numcore_value* value, uint64_t* number);
@@ -150,6 +150,11 @@ NUMCORE_C_API numcore_status numcore_tensor_to_host(const numcore_value* tensor,
 /* The same tensor if it is on that device, else a copy there. */
 NUMCORE_C_API numcore_status numcore_tensor_to_device(const numcore_value* tensor, const char* device,
                                                       numcore_value** result);
+/* A view, as Python's start:stop:step along one axis. Bounds are clipped, so INT64_MIN and INT64_MAX are the ends. */
+NUMCORE_C_API numcore_status numcore_tensor_slice(const numcore_value* tensor, int32_t axis, int64_t start,
+                                                  int64_t stop, int64_t step, numcore_value** result);
+/* Writes a tensor or a number into the elements of `tensor`, broadcast and converted. */
+NUMCORE_C_API numcore_status numcore_tensor_assign(const numcore_value* tensor, const numcore_value* source);
 NUMCORE_C_API numcore_status numcore_tensor_describe(const numcore_value* tensor, numcore_tensor_info* info);
 
 /* DLPack, as in <numcore/dlpack.hpp>. */

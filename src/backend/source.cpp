@@ -24,6 +24,7 @@ Source::Source(const std::filesystem::path& file) : file_(file) {
   if (!std::ifstream(file, std::ios::binary).read(text_.data(), static_cast<std::streamsize>(size))) {
     refuse(std::generic_category().message(errno));
   }
+  if (text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);  // No compiler wants a byte-order mark.
 }
 
 }  // namespace numcore

@@ -18,13 +18,17 @@ using custom::Expression;
 
 bool is_narrow_float(DType dtype) { return is_float(dtype) && size_of(dtype) < 4; }
 
-/// A function of plain numbers is a plain number, worked out on the host in 64 bits.
-Scalar fold(const custom::Builtin& function, std::vector<Operand> arguments) {
+/// A function of plain numbers on the host, with the integers among them taken as `integers`.
+Scalar call_on_host(const custom::Builtin& function, std::vector<Operand> arguments, DType integers) {
   const RecordMaps for_real(nullptr);
   for (Operand& argument : arguments) {
     const Scalar number = *argument.scalar();
-    const DType dtype = number.dtype() == f32 ? f64 : number.dtype() == c64 ? c128 : number.dtype();
-    argument = new_filled(function.name, {}, number, dtype, Device());
+    const DType kind = number.dtype();
+    argument = new_filled(function.name, {}, number,
+                          is_integer(kind) ? integers
+                          : kind == bool_  ? kind
+                                           : promote_types(kind, f64),
+                          Device());
   }
   const Tensor result = function.call(arguments);
   ElementBits bits;
@@ -32,12 +36,34 @@ Scalar fold(const custom::Builtin& function, std::vector<Operand> arguments) {
   return decode(bits, result.dtype());
 }
 
+/// A function of plain numbers is a plain number. It has no dtype to wrap around in, so overflow is an error.
+Scalar fold(const custom::Builtin& function, const std::vector<Operand>& arguments) {
+  const auto any = [&](auto holds) {
+    return std::ranges::any_of(arguments, [&](const Operand& one) { return holds(*one.scalar()); });
+  };
+  if (any([](const Scalar& one) { return kind_of(one.dtype()) >= NumberKind::real; }))
+    return call_on_host(function, arguments, f64);
+  const bool is_negative = any([](const Scalar& one) { return as_complex(one).real() < 0; });
+  const bool is_large = function.name == "left_shift" || any([](const Scalar& one) { return one.dtype() == u64; });
+  const Scalar whole = call_on_host(function, arguments, is_large && !is_negative ? u64 : i64);
+
+  constexpr auto growing =
+      std::to_array<std::string_view>({"abs", "add", "fma", "multiply", "negative", "pow", "square", "subtract"});
+  if (std::ranges::find(growing, function.name) == growing.end() || !is_integer(whole.dtype())) return whole;
+  const Scalar real = call_on_host(function, arguments, f64);
+  if (function.name == "pow" && as_complex(*arguments[1].scalar()).real() < 0) return real;
+  if (std::abs(as_complex(real) - as_complex(whole)) < 0x1p62) return whole;
+  fail(ErrorKind::value, "{} of plain integers gives {}, past 64 bits; write one as a real, or as u64(...) to wrap",
+       function.name, real);
+}
+
 /// The steps of one call.
 class Trace final : public MapRecorder {
  public:
-  /// With `widens`, narrow floats are taken as f32.
-  Trace(const Expression& expression, std::span<const Operand> arguments, Device device, bool widens)
-      : scope_(device), recording_(this) {
+  /// Integers and plain numbers that become floats take the precision of `usual_float`. With `widens`, narrow floats
+  /// are taken as f32.
+  Trace(const Expression& expression, std::span<const Operand> arguments, Device device, DType usual_float, bool widens)
+      : scope_(device), recording_(this), usual_float_(usual_float) {
     std::vector<Operand> values;
     values.reserve(expression.nodes.size());
     for (const Expression::Node& node : expression.nodes) {
@@ -103,24 +129,43 @@ class Trace final : public MapRecorder {
         ->second;
   }
 
-  static Operand evaluate(const Expression::Call& call, std::span<const Operand> values) {
+  [[nodiscard]] Operand evaluate(const Expression::Call& call, std::span<const Operand> values) const {
     std::vector<Operand> arguments;
     for (const std::size_t node : std::span(call.arguments).first(call.function->arity))
       arguments.push_back(values[node]);
     if (!call.function->is_cast && std::ranges::none_of(arguments, &Operand::tensor))
       return fold(*call.function, arguments);
+    const bool is_condition = call.function->name == "where";
     if (const Scalar* first = arguments[0].scalar(); first != nullptr && call.function->starts_with_tensor) {
       // Only a condition and a clipped value get here. The latter yields to its bounds, as any number to a tensor.
-      const bool is_condition = call.function->name == "where";
+
       arguments[0] = is_condition
                          ? custom::cast(as_complex(*first) != 0.0, bool_)
                          : custom::cast(*first, promote_operands({&arguments[0], &arguments[1], &arguments[2]}));
     }
+    const std::span numbers = std::span(arguments).subspan(is_condition ? 1 : 0);
+    if (usual_float_ != f32 && !call.function->is_cast && invents_a_float(*call.function, arguments, numbers)) {
+      for (Operand& number : numbers) {
+        const bool has_parts = number.scalar() != nullptr && is_complex(number.scalar()->dtype());
+        number = custom::cast(number, has_parts ? promote_types(usual_float_, c64) : usual_float_);
+      }
+    }
     return call.function->call(arguments);
+  }
+
+  /// Whether the result is a float though no tensor among `numbers` is, so that the operation would choose f32.
+  static bool invents_a_float(const custom::Builtin& function, std::span<const Operand> arguments,
+                              std::span<const Operand> numbers) {
+    const auto is_inexact = [](const Operand& one) {
+      return one.tensor() != nullptr && kind_of(one.tensor()->dtype()) >= NumberKind::real;
+    };
+    const RecordMaps unseen(nullptr);
+    return std::ranges::none_of(numbers, is_inexact) && part_type(function.call(arguments).dtype()) == f32;
   }
 
   DeviceScope scope_;
   RecordMaps recording_;
+  DType usual_float_;
   std::vector<std::pair<Tensor, Fused::Value>> known_;
   std::vector<Fused::Step> steps_;
   std::vector<Tensor> inputs_;
@@ -161,6 +206,8 @@ Tensor ElementwiseFunction::call(std::span<const Operand> arguments) const {
   }
   std::optional<Device> device;
   Shape shape;
+
+  Promotion floats;
   bool has_narrow_floats = false;
   for (const Operand& argument : arguments) {
     const Tensor* tensor = argument.tensor();
@@ -168,13 +215,17 @@ Tensor ElementwiseFunction::call(std::span<const Operand> arguments) const {
     require_same_device(name, device.value_or(tensor->device()), tensor->device());
     device = tensor->device();
     shape = broadcast_shapes(name, shape, tensor->shape());
+
+    if (kind_of(tensor->dtype()) >= NumberKind::real) floats.add(part_type(tensor->dtype()));
     has_narrow_floats = has_narrow_floats || is_narrow_float(tensor->dtype());
   }
   const Device chosen = device_or_current(device);
   return on_behalf_of(name, [&] {
     std::optional<DType> dtype = state_->options.dtype;
-    if (!dtype && has_narrow_floats) dtype = Trace(state_->expression, arguments, chosen, false).dtype();
-    Trace trace(state_->expression, arguments, chosen, true);
+    const DType usual_float = floats.result().value_or(f32);
+    if (!dtype && has_narrow_floats) dtype = Trace(state_->expression, arguments, chosen, usual_float, false).dtype();
+    Trace trace(state_->expression, arguments, chosen,
+                usual_float == f64 || (dtype && part_type(*dtype) == f64) ? f64 : f32, true);
     Tensor out = new_tensor("result", shape, dtype.value_or(trace.dtype()), chosen);
     trace.run(out);
     return out;

@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 #include <numbers>
+#include <utility>
 
 #include "core/format.hpp"
 
@@ -19,6 +20,9 @@ struct Operator {
   std::string_view function;
   int precedence;
 };
+
+/// The precedence of < and its like.
+constexpr int ordering = 7;
 
 /// A symbol comes before those that it starts with.
 constexpr auto binary_operators = std::to_array<Operator>({{"||", "logical_or", 1},
@@ -107,11 +111,14 @@ class Parser {
 
   std::size_t binary(int weakest) {
     std::size_t left = unary();
-    for (;;) {
+    for (int previous = 0;;) {
       if (rest_.starts_with("**")) refuse(ErrorKind::syntax, "a power is written pow(a, b)");
       const auto* found =
           std::ranges::find_if(binary_operators, [&](const Operator& one) { return rest_.starts_with(one.symbol); });
       if (found == binary_operators.end() || found->precedence < weakest) return left;
+      if (std::exchange(previous, found->precedence) == ordering && found->precedence == ordering) {
+        refuse(ErrorKind::syntax, "comparisons do not chain; join them with &&");
+      }
       advance(found->symbol.size());
       left = add_call(found->function, {left, binary(found->precedence + 1)});
     }
@@ -169,6 +176,8 @@ class Parser {
     const bool is_real = !is_hexadecimal && as_real.ptr > as_whole.ptr;
     auto [stop, error] = is_real ? as_real : as_whole;
     if (is_real && stop != end && *stop == 'f') ++stop;
+    if (!is_real && !is_hexadecimal && rest_[0] == '0' && stop > rest_.data() + 1)
+      refuse(ErrorKind::syntax, "C would read this in octal; drop the 0");
     if (error == std::errc::result_out_of_range) refuse(ErrorKind::syntax, "this number is out of range");
     if (error != std::errc() || (stop != end && (continues_name(*stop) || *stop == '.'))) {
       refuse(ErrorKind::syntax, "this is not a number");

@@ -43,6 +43,8 @@ std::array<std::uint32_t, 3> within(const char* what, const Extent& extent, std:
 /// The grid, block and shared memory of a launch.
 gpu::UserLaunch geometry(const LaunchOptions& options, const gpu::KernelLayout& layout,
                          const gpu::LaunchLimits& limits) {
+  if (layout.waits_for_grid)
+    fail(ErrorKind::unsupported, "the kernel synchronises its whole grid, which needs a cooperative launch");
   const Extent& declared = layout.signature.block;
   const Extent& block = options.block.given ? options.block : declared;
   if (!block.given) fail(ErrorKind::value, "the kernel does not declare its block, so give one, as in .block = 256");
@@ -116,7 +118,7 @@ struct detail::ArgumentAccess {
   void add(const KernelArgument& argument, const KernelParameter& parameter, const gpu::KernelLayout::Slot& slot) {
     using enum ParameterKind;
     const bool wants_tensor = parameter.kind == pointer || parameter.kind == buffer;
-    const bool may_be_address = parameter.size == sizeof(Address) && parameter.kind != real;
+    const bool may_be_address = parameter.size == sizeof(Address) && parameter.kind == integer;
     const bool kinds_agree = parameter.kind == argument.kind_ || parameter.kind == bytes || argument.kind_ == bytes;
     const bool fits = argument.use_ ? wants_tensor || may_be_address
                                     : !wants_tensor && kinds_agree && argument.value_.size() == parameter.size;
@@ -184,7 +186,9 @@ void Kernel::launch_with(const LaunchOptions& options, std::span<const KernelArg
     }
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::index) throw;  // A late error of other work.
-    fail(error.kind(), "{}: {}", signature_->name == "main" ? module_->name() : signature_->name, error.what());
+    const std::string& name = signature_->name == "main" ? module_->name() : signature_->name;
+    if (std::string_view(error.what()).starts_with(name)) throw;
+    fail(error.kind(), "{}: {}", name, error.what());
   }
 }
 

@@ -43,8 +43,12 @@ std::shared_ptr<detail::ModuleState> make_state(std::string_view operation, Lang
     options.name = names[static_cast<std::size_t>(language)];
   }
   for (const Source& source : sources) {
-    // A compiler would stop there. Zeros at the very end are only what tools leave after PTX.
     const std::string& text = source.text();
+    if (source.file().empty() && text.find('.') != std::string::npos &&
+        text.find_first_of(std::string_view(" \n({\0", 5)) == std::string::npos) {
+      fail(ErrorKind::value, "{}: '{}' is taken for code; name a file with a std::filesystem::path", operation, text);
+    }
+    // A compiler would stop there. Zeros at the very end are only what tools leave after PTX.
     if (language != Language::spirv && text.find_first_not_of('\0', text.find('\0')) != std::string::npos) {
       fail(ErrorKind::compile, "{}: {} is not text: it has a zero byte", operation, options.name);
     }

@@ -66,7 +66,7 @@ void detail::ModuleState::require_runs_on(Device device) const {
   const char* kinds = source_.language == Language::portable ? "cuda or vulkan"
                       : runs_on(DeviceKind::cuda)            ? "cuda"
                                                              : "vulkan";
-  fail(ErrorKind::device, "{} runs on {}, not on {}; move the tensors with .to()", name(), kinds, device);
+  fail(ErrorKind::device, "{} runs on {}, not on {}", name(), kinds, device);
 }
 
 }  // namespace numcore

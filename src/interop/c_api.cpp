@@ -8,6 +8,7 @@
 #include <span>
 
 #include "core/format.hpp"
+#include "core/layout.hpp"
 #include "numcore/create.hpp"
 #include "numcore/dlpack.hpp"
 #include "numcore/numcore.h"
@@ -253,7 +254,13 @@ numcore_status numcore_get_int(const numcore_value* value, int64_t* number) {
 }
 
 numcore_status numcore_get_uint(const numcore_value* value, uint64_t* number) {
-  return read_number(__func__, value, "an integer past INT64_MAX", number);
+  return guarded(__func__, [&](const Entry& entry) {
+    const auto* scalar = entry.value(value).get_if<Scalar>();
+    const auto* small = scalar != nullptr ? std::get_if<std::int64_t>(&scalar->value()) : nullptr;
+    entry.deref(number, "number") = small != nullptr && *small >= 0
+                                        ? static_cast<std::uint64_t>(*small)
+                                        : entry.content<std::uint64_t>(value, "an integer that is not negative");
+  });
 }
 
 numcore_status numcore_get_real(const numcore_value* value, double* number) {
@@ -309,6 +316,24 @@ numcore_status numcore_tensor_to_device(const numcore_value* tensor, const char*
   return give(__func__, result, [&](const Entry& entry) {
     const ChosenPlace place;
     return entry.tensor(tensor).to(entry.text(device, "device"));
+  });
+}
+
+numcore_status numcore_tensor_slice(const numcore_value* tensor, int32_t axis, int64_t start, int64_t stop,
+                                    int64_t step, numcore_value** result) {
+  return give(__func__, result, [&](const Entry& entry) {
+    const Tensor& x = entry.tensor(tensor);
+    std::vector<Subscript> subscripts(checked_axis("numcore_tensor_slice", axis, x.rank()), slice());
+    subscripts.emplace_back(slice(start, stop, step));
+    return x.view(subscripts);
+  });
+}
+
+numcore_status numcore_tensor_assign(const numcore_value* tensor, const numcore_value* source) {
+  return guarded(__func__, [&](const Entry& entry) {
+    const ChosenPlace place;
+    const auto* number = entry.value(source).get_if<Scalar>();
+    entry.tensor(tensor).assign(number != nullptr ? Operand(*number) : Operand(entry.tensor(source)));
   });
 }
 

@@ -46,7 +46,7 @@ Block checked_block(Address first, const Shape& shape, const Strides& strides, D
   // A GPU moves a c128 in one access, and the CPU in two.
   const std::size_t alignment = std::min<std::size_t>(size_of(dtype), device == Device() ? 8 : 16);
   if (bits(first) % alignment != 0) {
-    fail(ErrorKind::value, "from_blob: {} on {} must be aligned to {} bytes: {:#x}; copy it with from_bytes", dtype,
+    fail(ErrorKind::value, "from_blob: {} on {} must be aligned to {} bytes: {:#x}; pass an aligned copy", dtype,
          device, alignment, bits(first));
   }
   const auto [lowest, highest] = offset_range(shape, strides);

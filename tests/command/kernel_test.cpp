@@ -58,6 +58,8 @@ TEST_CASE("kernel finds stray writes" * only_on_gpus()) {
   const Reply beyond = kernel.run(arguments, "1");
   CHECK(beyond.status == 1);
   CHECK(contains(beyond.out, "fault: a write past the end of a 400-byte allocation"));
+  CHECK(contains(kernel.run(arguments, "-3").out, "y: 3 of its 100 elements were never written"));
+  CHECK(contains(kernel.run({"x=f32[n]", "out:y=f32[n]", "n=100", "a=2"}).err, "give the arguments in order"));
   CHECK(contains(kernel.run(arguments, "0", "p.x").out, "x: the kernel changed this input"));
 }
 

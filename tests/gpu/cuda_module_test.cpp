@@ -25,13 +25,14 @@ __global__ void twice(int* x) { *x = 0; }
 __global__ void twice(float* x) { *x = 0; })";
 
 constexpr const char* spilling = R"(
-extern "C" __global__ void __launch_bounds__(1024, 2) spill(volatile float* x) {
+__device__ __noinline__ void callee(volatile float* x) {
   float kept[80];
 #pragma unroll
   for (int i = 0; i < 80; ++i) kept[i] = x[i];
 #pragma unroll
   for (int i = 0; i < 80; ++i) x[i] = kept[79 - i];
-})";
+}
+__global__ void __launch_bounds__(1024, 2) spill(float* x) { callee(x); })";
 
 std::string ptx_for(const std::string& target, const std::string& body = "ret;") {
   return ".version 8.0\n.target " + target + "\n.address_size 64\n.visible .entry k() {\n" + body + "\n}\n";
@@ -73,14 +74,31 @@ TEST_CASE("NVRTC's errors and warnings have the user's own lines") {
 TEST_CASE("a change to an included file is never served from the cache") {
   const ScratchFolder folder;
   set_environment("NUMCORE_CACHE_DIR", folder.path("cache"));
-  static_cast<void>(folder.write("outer.h", "#include \"inner.h\"\n"));
-  for (const std::string include : {"#include \"outer.h\"\n", "#define FILE \"outer.h\"\n#include FILE\n"}) {
+  std::filesystem::create_directory(folder.path("below"));
+  static_cast<void>(folder.write("below/outer.h", "#include \"inner.h\"\n"));
+  for (const std::string include :
+       {"#include \"below/outer.h\"\n", "#define FILE \"below/outer.h\"\n#include FILE\n"}) {
     const std::filesystem::path file = folder.write("kernel.cu", include + "__global__ void k(T) {}");
     for (const auto& [type, size] : {std::pair("char", 1U), std::pair("long", 8U)}) {
       static_cast<void>(folder.write("inner.h", std::string("using T = ") + type + ";"));
       CHECK(Module::from_cuda(file).kernel().signature().parameters.at(0).size == size);
     }
   }
+}
+
+TEST_CASE("the usual headers work beside the toolkit's") {
+  const Module module = Module::from_cuda(R"(#include <cstdint>
+    #include <math.h>
+    #include <float.h>
+    #include <cooperative_groups.h>
+    #include <cuda/std/limits>
+    __global__ void k(float* x, std::uint16_t n) {
+      x[n] = std::fmin(INFINITY, FLT_MAX);
+      cooperative_groups::this_grid().sync();
+    })");
+  CHECK(module.kernel().signature().parameters.at(1).size == 2);
+  CHECK_ERROR(unsupported, "cooperative",
+              module.kernel().launch({.grid = 1, .block = 1}, out(empty({1}, {.device = gpu0})), short{0}));
 }
 
 TEST_CASE("a bad launch never reaches the driver") {

@@ -147,6 +147,18 @@ static void test_errors(void) {
   FAILS(INDEX, "out of range", status != NUMCORE_OK ? status : numcore_synchronize());
 }
 
+static void test_slices(void) {
+  numcore_value* const whole = matrix();
+  uint64_t five = 0;
+  OK(numcore_tensor_slice(whole, -1, INT64_MAX, INT64_MIN, -2, next()));
+  numcore_value* const ends = last();
+  CHECK(holds_floats(ends, (const float[]){3, 1, 6, 4}, 4));
+  OK(numcore_make_uint(5, next()));
+  OK(numcore_get_uint(last(), &five));
+  OK(numcore_tensor_assign(ends, last()));
+  CHECK(five == 5 && holds_floats(whole, (const float[]){5, 2, 5, 5, 5, 5}, 6));
+}
+
 static void test_dlpack(void) {
   struct DLManagedTensorVersioned* managed = NULL;
   numcore_tensor_info info;
@@ -169,6 +181,7 @@ int main(void) {
   test_generators();
   test_values();
   test_errors();
+  test_slices();
   test_dlpack();
   while (handle_count > 0) numcore_release(handles[--handle_count]);
   printf("numcore %s works from C\n", numcore_version());

@@ -9,7 +9,7 @@ namespace {
 
 Tensor counting_on_host(const Shape& shape) { return counting(shape).to("cpu"); }
 
-TEST_CASE("a map reads and writes a tensor through any non-negative strides") {
+TEST_CASE("a map reads and writes a tensor through any positive strides") {
   const Tensor x = counting_on_host({4, 6});
   auto map = eigen::as_matrix<float>(transpose(x(slice(1, 3), slice(0, 6, 2))));
   CHECK(map == Eigen::MatrixXf{{6, 12}, {8, 14}, {10, 16}});
@@ -19,8 +19,7 @@ TEST_CASE("a map reads and writes a tensor through any non-negative strides") {
   eigen::as_vector<float>(x(0)) = eigen::as_vector<float>(x(3));
   CHECK(x(0, 5).item<float>() == 23);
   CHECK(eigen::as_vector<float>(x(slice(1, 4), 1)) == Eigen::Vector3f(7, 13, 19));
-  const auto repeated = eigen::as_matrix<float>(broadcast_to(x(1, slice(0, 2)), {2, 2}));
-  CHECK(repeated * Eigen::Vector2f(1, 1) == Eigen::Vector2f(13, 13));
+  CHECK_ERROR(value, "zero or negative", eigen::as_matrix<float>(broadcast_to(x(1), {2, 6})));
   CHECK(eigen::as_matrix<float>(x(slice(0, 0))).size() == 0);
 }
 

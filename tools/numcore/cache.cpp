@@ -44,6 +44,10 @@ WarmUp warm_up(const WarmUpOptions& options, const Console& console) {
     fail(ErrorKind::value, "cache warm: no variant for ", device, " matches --from and --match");
   }
   const cache::Activity after = cache::activity();
+  if (after.misses > before.misses && cache::usage().entries == 0) {
+    fail(ErrorKind::io, "cache warm: nothing could be stored in '", cache::usage().folder,
+         "'; check NUMCORE_CACHE_DIR and NUMCORE_CACHE_MIB");
+  }
   return {device, report, {after.hits - before.hits, after.misses - before.misses}, taken.count()};
 }
 

@@ -239,8 +239,8 @@ class Command {
     command.add_option("--seed", request.seed, "Of the random inputs")->type_name("N");
     add_list("--expect", request.expectations, "NAME=VALUE", "What an output should be: a .npy file or an expression");
     command.add_option("--rtol", request.rtol, "The relative tolerance; by default it goes by the dtype")
-        ->check(CLI::NonNegativeNumber);
-    command.add_option("--atol", request.atol, "The absolute tolerance; likewise")->check(CLI::NonNegativeNumber);
+        ->check(CLI::Range(0.0, 1e30));
+    command.add_option("--atol", request.atol, "The absolute tolerance; likewise")->check(CLI::Range(0.0, 1e30));
     add_list("-o,--output", request.outputs, "NAME=FILE", "Save an output as .npy");
     command.add_flag("--time", request.times, "Time it");
     add_json_flag(command);

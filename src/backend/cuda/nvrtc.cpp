@@ -111,9 +111,11 @@ Compiled Nvrtc::compile(const Compilation& job) const {
   options.insert(options.end(), job.options.begin(), job.options.end());
   if (!job.included) return run(job, options);
 
+  std::string included = *job.included;
+  for (const auto& header : job.headers) included += header.second;
   const gpu::CacheEntry entry{
-      "nvrtc pieces", version_,     joined(options), joined(job.templates), job.is_users ? job.name : "",
-      job.source,     *job.included};
+      "nvrtc pieces", version_, joined(options), joined(job.templates), job.is_users ? job.name : "",
+      job.source,     included};
   if (const auto cached = entry.read()) {
     std::vector<std::string> pieces = pieces_of(*cached);
     return {std::move(pieces.at(0)), std::move(pieces.at(1)), std::move(pieces.at(2)), pieces_of(pieces.at(3))};
@@ -131,9 +133,15 @@ std::string Nvrtc::compile(const std::string& name, const std::string& source, A
 
 Compiled Nvrtc::run(const Compilation& job, const std::vector<std::string>& options) const {
   log(LogLevel::debug, "compiling {} for {}", job.name, job.target);
+  std::vector<const char*> header_names;
+  std::vector<const char*> headers;
+  for (const auto& [name, text] : job.headers) {
+    header_names.push_back(name);
+    headers.push_back(text.c_str());
+  }
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, job.source.c_str(), job.is_users ? job.name.c_str() : "kernel.cu", 0, nullptr,
-                           nullptr),
+  check(nvrtcCreateProgram(&program, job.source.c_str(), job.is_users ? job.name.c_str() : "kernel.cu",
+                           static_cast<int>(headers.size()), headers.data(), header_names.data()),
         "nvrtcCreateProgram");
   const std::unique_ptr<nvrtcProgram, decltype(nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
   const auto fetch = [&](auto get_size, auto get) {

@@ -41,6 +41,8 @@ struct Compilation {
   std::vector<std::string> templates = {};
   /// What else the result depends on; nothing if that is not known, and then the cache is not used.
   std::optional<std::string> included = "";
+  /// Files that exist only in memory: the name, then the text.
+  std::vector<std::pair<const char*, std::string>> headers = {};
   /// A user's source is compiled under its own name, and its cubin comes with the PTX.
   bool is_users = false;
 };

@@ -90,9 +90,9 @@ class Reader {
                  std::from_chars(word.data() + 2, word.data() + word.size(), width).ec == std::errc() && width >= 8) {
         variable.size = width / 8;
         variable.alignment = std::max(variable.alignment, variable.size);
-        variable.kind = word[1] == 'f'   ? ParameterKind::real
-                        : word[1] == 'b' ? ParameterKind::bytes
-                                         : ParameterKind::integer;
+        variable.kind = word[1] == 'f'                  ? ParameterKind::real
+                        : word[1] == 'b' && width != 64 ? ParameterKind::bytes
+                                                        : ParameterKind::integer;
       }
     }
     variable.name = next();
@@ -144,6 +144,8 @@ class Reader {
       const std::string_view word = next();
       depth += word == "{" ? 1 : word == "}" ? -1 : 0;
       layout.uses_dynamic_shared = layout.uses_dynamic_shared || dynamic_shared_.contains(word);
+      // The driver gives a cooperative launch its workspace in this register.
+      layout.waits_for_grid = layout.waits_for_grid || word == "%envreg2";
       if (word == "ld.param.u64" || word == "ld.param.b64") {
         const std::string_view target = next();
         if (take(",") && take("[") && positions.contains(token_)) loaded[target] = positions.at(token_);
@@ -209,13 +211,15 @@ class Reader {
   std::set<std::string_view> dynamic_shared_;
 };
 
-/// The number in "12 registers", for " registers"; zero if `text` has no such words.
+/// The sum of the numbers as in "12 registers", for " registers".
 std::size_t number_before(std::string_view text, std::string_view words) {
-  const std::size_t end = text.find(words);
-  std::size_t value = 0;
-  if (end != std::string_view::npos && end > 0)
+  std::size_t total = 0;
+  for (std::size_t end = 0; (end = text.find(words, end + 1)) != std::string_view::npos;) {
+    std::size_t value = 0;
     std::from_chars(text.data() + (text.rfind(' ', end - 1) + 1), text.data() + end, value);
-  return value;
+    total += value;
+  }
+  return total;
 }
 
 }  // namespace
@@ -229,8 +233,9 @@ std::vector<KernelResources> read_resources(std::string_view report, std::span<c
     KernelResources& resources = found.emplace_back(KernelResources{.kernel = layout.signature.name});
     const std::size_t start = report.find(format("{}{}'", heading, layout.signature.symbol));
     if (start == std::string_view::npos) continue;
+    // It goes on with the functions that the kernel calls, whose spills are the kernel's too.
     std::string_view section = report.substr(start, report.find(heading, start + 1) - start);
-    section.remove_prefix(std::min(section.find("Function properties for " + layout.signature.symbol), section.size()));
+    section = section.substr(0, section.find("\ninfo "));  // nvJitLink's own summary repeats some figures.
     resources.shared_bytes = number_before(section, " bytes smem");
     resources.registers = static_cast<int>(number_before(section, " registers"));
     resources.stack_bytes = number_before(section, " bytes stack frame");

@@ -154,7 +154,10 @@ Architecture target_for(const Nvrtc& nvrtc, const CompileOptions& options, std::
   return {nvrtc.newest_target(caps.empty() ? wanted : std::min(wanted, std::ranges::max(caps).number))};
 }
 
-Compiled run_nvrtc(CudaCode& code, const Nvrtc& nvrtc, Compilation job) {
+Compiled run_nvrtc(CudaCode& code, const gpu::UserSource& source, const Nvrtc& nvrtc, Compilation job) {
+  // NVRTC also looks beside the source's name, which a user's own name for it may put anywhere.
+  if (code.name != source.sources.front().file() && code.name.find('/') != std::string::npos) job.included.reset();
+  for (const auto& folder : gpu::search_folders(source)) job.options.push_back("-I" + folder.string());
   job.options.emplace_back("--ptxas-options=-v");
   job.is_users = true;
   Compiled compiled = nvrtc.compile(job);
@@ -168,20 +171,25 @@ Compiled run_nvrtc(CudaCode& code, const Nvrtc& nvrtc, Compilation job) {
 
 void compile_cuda(CudaCode& code, const gpu::UserSource& source, const Nvrtc& nvrtc, Architecture target) {
   const CompileOptions& options = source.options;
-  const std::filesystem::path& file = source.sources.front().file();
+
   Compilation job{code.name,         source.sources.front().text(), target, Output::cubin, options.options,
-                  options.templates, gpu::included_content(source)};
+                  options.templates, gpu::Survey(source).key};
   const auto has_option = [&](std::string_view part) {
     return std::ranges::any_of(options.options,
                                [&](const std::string& one) { return one.find(part) != std::string::npos; });
   };
-  // NVRTC also looks beside the source's name, which a user's own name for it may put anywhere.
-  if (has_option("-I") || has_option("include") || (code.name != file && code.name.find('/') != std::string::npos))
-    job.included.reset();
+  if (has_option("-arch") || has_option("--gpu-architecture")) {
+    fail(ErrorKind::value, "{}: name the target with the option 'architecture', not among NVRTC's options", code.name);
+  }
+  if (has_option("-I") || has_option("include")) job.included.reset();
+  // NVRTC has no standard library, and nearly every kernel includes one of these.
+  job.headers.emplace_back("numcore/standard.h", gpu::expanded_source("dialect/standard.h"));
+  for (const char* name : {"assert.h", "cassert", "float.h", "cfloat", "limits.h", "climits", "math.h", "cmath",
+                           "stddef.h", "cstddef", "stdint.h", "cstdint", "stdio.h", "cstdio"}) {
+    job.headers.emplace_back(name, "#include <numcore/standard.h>\n");
+  }
   if (!has_option("-std")) job.options.emplace_back("--std=c++20");
   for (const auto& [name, value] : options.definitions) job.options.push_back(format("-D{}={}", name, value));
-  if (file.has_parent_path()) job.options.push_back("-I" + file.parent_path().string());
-  for (const auto& folder : options.include_folders) job.options.push_back("-I" + folder.string());
   std::error_code error;
   const auto toolkit = std::filesystem::weakly_canonical(nvrtc.path(), error).parent_path().parent_path();
   for (const char* headers : {"include", "include/cccl"}) {
@@ -189,7 +197,7 @@ void compile_cuda(CudaCode& code, const gpu::UserSource& source, const Nvrtc& nv
       job.options.push_back("-I" + (toolkit / headers).string());
   }
 
-  const Compiled compiled = run_nvrtc(code, nvrtc, std::move(job));
+  const Compiled compiled = run_nvrtc(code, source, nvrtc, std::move(job));
   for (PtxEntry& entry : summarise_ptx(code.name, code.ptx).entries) {
     KernelSignature& signature = entry.layout.signature;
     const auto lowered = std::ranges::find(compiled.symbols, signature.symbol);
@@ -201,15 +209,24 @@ void compile_cuda(CudaCode& code, const gpu::UserSource& source, const Nvrtc& nv
 
 /// PTX shows `PARAMS` as bytes. So a second kernel takes each field as a parameter, and lays them out alike.
 void compile_portable(CudaCode& code, const gpu::UserSource& source, const Nvrtc& nvrtc, Architecture target) {
-  const std::string text = gpu::with_includes(source);
-  const std::vector<std::string> names = gpu::portable_parameters(source, text);
+  const gpu::Survey survey(source);
+  const std::vector<std::string> names = gpu::portable_parameters(source, survey.code);
   std::string fields;
   for (const std::string& name : names)
     fields += format("{}decltype(Parameters::{})", fields.empty() ? "" : ", ", name);
-  const std::string whole = gpu::expanded_source("dialect/cuda.h") + gpu::define_lines(source.options) + text +
+  const std::string whole = gpu::expanded_source("dialect/cuda.h") + gpu::define_lines(source.options) +
+                            gpu::line_marker(1, code.name) + source.sources.front().text() + "\n" +
                             gpu::line_marker(1, "PARAMS") +
                             format("extern \"C\" __global__ void numcore_fields({}) {{}}\n", fields);
-  run_nvrtc(code, nvrtc, {code.name, whole, target, Output::cubin, {"--std=c++17", "--fmad=false"}});
+  run_nvrtc(code, source, nvrtc,
+            {code.name,
+             whole,
+             target,
+             Output::cubin,
+             {"--std=c++17", "--fmad=false"},
+             {},
+             survey.key,
+             {{gpu::math_header, gpu::math_header_text()}}});
 
   const std::vector<PtxEntry> entries = summarise_ptx(code.name, code.ptx).entries;
   const auto entry_named = [&](std::string_view symbol) -> const PtxEntry& {
@@ -225,7 +242,7 @@ void compile_portable(CudaCode& code, const gpu::UserSource& source, const Nvrtc
   layout.block_bytes = kernel.layout.block_bytes;
   layout.signature.block = kernel.largest_block;
   for (std::size_t i = 0; i < names.size(); ++i) layout.signature.parameters.at(i).name = names[i];
-  gpu::finish_portable_layout(layout, text);
+  gpu::finish_portable_layout(layout, survey.code);
 }
 
 }  // namespace

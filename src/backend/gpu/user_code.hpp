@@ -27,6 +27,7 @@ struct KernelLayout {
   std::size_t block_bytes = 0;
   std::size_t shared_bytes = 0;
   bool uses_dynamic_shared = false;
+  bool waits_for_grid = false;  ///< As by cooperative groups.
 };
 
 /// What one device allows one kernel.

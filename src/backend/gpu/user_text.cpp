@@ -14,8 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t largest_expansion = std::size_t{64} << 20;
-
 bool is_space(char c) { return std::isspace(static_cast<unsigned char>(c)) != 0; }
 bool continues_name(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
@@ -32,76 +30,9 @@ std::optional<std::string> included_name(const std::string& line) {
   return line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1);
 }
 
-/// The files of that name beside `includer` and in the folders, the one that counts first.
-std::vector<fs::path> files_named(const std::string& name, const fs::path& includer, const CompileOptions& options) {
-  std::vector<fs::path> found{includer.parent_path() / name};
-  for (const fs::path& folder : options.include_folders) found.push_back(folder / name);
-  std::erase_if(found, [](const fs::path& file) {
-    std::error_code error;
-    return !fs::is_regular_file(file, error);
-  });
-  return found;
-}
-
-fs::path identity_of(const fs::path& file) {
-  std::error_code error;
-  return fs::weakly_canonical(file, error);
-}
-
-class Expansion {
- public:
-  explicit Expansion(const UserSource& source) : source_(source) { add(source.sources.front(), source.options.name); }
-
-  std::string text;
-
- private:
-  void add(const Source& file, const std::string& name) {
-    if (text.size() > largest_expansion)
-      fail(ErrorKind::compile, "{} includes more than {}", source_.options.name, format_bytes(largest_expansion));
-    text += line_marker(1, name);
-    std::istringstream lines(without_comments(file.text()));
-    std::size_t number = 0;
-    for (std::string line; std::getline(lines, line);) {
-      ++number;
-      if (const auto included = included_name(line)) {
-        include(*included, file.file());
-        text += line_marker(number + 1, name);
-      } else if (without_spaces(line) == "#pragmaonce") {
-        once_.insert(identity_of(file.file()));
-        text += '\n';
-      } else {
-        (text += line) += '\n';
-      }
-    }
-  }
-
-  void include(const std::string& name, const fs::path& includer) {
-    if (source_.language == Language::portable && name == "numcore/math.h") {
-      text += "#ifndef NUMCORE_MATH\n#define NUMCORE_MATH\n" + expanded_source("math/math.h") + "#endif\n";
-      return;
-    }
-    const std::vector<fs::path> found = files_named(name, includer, source_.options);
-    if (found.empty()) {
-      // The compiler knows whether this line is inside an #if that drops it.
-      text += format("#error cannot find the included file \"{}\"\n", name);
-      return;
-    }
-    // A file that comes to include itself has a guard, which would drop it.
-    const fs::path identity = identity_of(found.front());
-    if (once_.contains(identity) || !open_.insert(identity).second) return;
-    add(Source(found.front()), found.front());
-    open_.erase(identity);
-  }
-
-  const UserSource& source_;
-  std::set<fs::path> once_;
-  std::set<fs::path> open_;
-};
-
 }  // namespace
 
 std::string without_comments(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::string kept(text);
   for (std::size_t at = 0; at < text.size();) {
     const std::string_view rest = text.substr(at);
@@ -134,27 +65,50 @@ std::string line_marker(std::size_t line, std::string_view file) {
   return format("#line {} \"{}\"\n", line, name);
 }
 
-std::string with_includes(const UserSource& source) { return Expansion(source).text; }
+std::string math_header_text() {
+  return "#ifndef NUMCORE_MATH\n#define NUMCORE_MATH\n" + expanded_source("math/math.h") + "#endif\n";
+}
 
-std::optional<std::string> included_content(const UserSource& source) {
-  std::string content;
+std::vector<fs::path> search_folders(const UserSource& source) {
+  const fs::path beside = source.sources.front().file().parent_path();
+  std::vector<fs::path> folders{beside.empty() ? "." : beside};
+  folders.insert(folders.end(), source.options.include_folders.begin(), source.options.include_folders.end());
+  return folders;
+}
+
+std::vector<fs::path> files_named(const std::string& name, const fs::path& includer, const UserSource& source) {
+  std::vector<fs::path> found{includer.parent_path() / name};
+  for (const fs::path& folder : search_folders(source)) found.push_back(folder / name);
+  std::erase_if(found, [](const fs::path& file) {
+    std::error_code error;
+    return !fs::is_regular_file(file, error);
+  });
+  return found;
+}
+
+Survey::Survey(const UserSource& source) {
   std::set<fs::path> seen;
   for (std::vector<Source> waiting{source.sources.front()}; !waiting.empty();) {
     const Source file = std::move(waiting.back());
     waiting.pop_back();
-    std::istringstream lines(without_comments(file.text()));
+    const std::string text = without_comments(file.text());
+    (code += text) += '\n';
+    if (key) *key += format("{} {}\n", file.file().string(), file.text().size()) + file.text();
+    if (text.find("__has_include") != std::string::npos) key.reset();
+
+    std::istringstream lines(text);
     for (std::string line; std::getline(lines, line);) {
       const auto name = included_name(line);
-      if (!name) continue;
-      if (name->empty()) return std::nullopt;
-      for (const fs::path& found : files_named(*name, file.file(), source.options)) {
-        if (!seen.insert(identity_of(found)).second) continue;
-        const Source& included = waiting.emplace_back(found);
-        content += format("{} {}\n", found.string(), included.text().size()) + included.text();
+      if (!name || *name == math_header) continue;
+      const std::vector<fs::path> found = files_named(*name, file.file(), source);
+      // Between angle brackets, one that is not the user's is the toolkit's.
+      if (found.empty() && line.find('<') == std::string::npos) key.reset();
+      for (const fs::path& path : found) {
+        std::error_code error;
+        if (seen.insert(fs::weakly_canonical(path, error)).second) waiting.emplace_back(path);
       }
     }
   }
-  return content;
 }
 
 std::vector<std::string> portable_parameters(const UserSource& source, std::string_view text) {
@@ -176,7 +130,9 @@ std::vector<std::string> portable_parameters(const UserSource& source, std::stri
   for (std::string field; std::getline(fields, field, ';');) {
     std::istringstream words(field);
     std::string name;
-    for (std::string word; words >> word;) name = word;
+    for (std::string word; words >> word; name = word) {
+      if (word == "bool") refuse("a bool has different sizes on CUDA and Vulkan, so use an i32");
+    }
     if (!name.empty()) names.push_back(name);
   }
   if (names.empty()) refuse("PARAMS is empty");

@@ -1,6 +1,7 @@
 // The text of a user's source: its includes, its definitions, and the parameters of a portable kernel.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,15 +20,28 @@ namespace numcore::gpu {
 /// A #line directive.
 [[nodiscard]] std::string line_marker(std::size_t line, std::string_view file);
 
-/// The source with its includes put in, between line markers. In a portable kernel "numcore/math.h" is kernels/math/.
-[[nodiscard]] std::string with_includes(const UserSource& source);
+/// What a portable kernel includes for the scalar functions, and its text.
+inline constexpr const char* math_header = "numcore/math.h";
+[[nodiscard]] std::string math_header_text();
 
-/// The content of each of the user's files that the source may include, for a cache key. Nothing if that cannot be
-/// told, because a macro names a file.
-[[nodiscard]] std::optional<std::string> included_content(const UserSource& source);
+/// Where an included file is looked for if it is not beside the one that includes it.
+[[nodiscard]] std::vector<std::filesystem::path> search_folders(const UserSource& source);
+/// The files of that name in all those places, the one that counts first.
+[[nodiscard]] std::vector<std::filesystem::path> files_named(const std::string& name,
+                                                             const std::filesystem::path& includer,
+                                                             const UserSource& source);
 
-/// The names of the fields in a portable kernel's `PARAMS`. If it has no such list, a `compile` error.
-[[nodiscard]] std::vector<std::string> portable_parameters(const UserSource& source, std::string_view text);
+/// The source and all of the user's files that it may include, whatever #if they lie under.
+struct Survey {
+  explicit Survey(const UserSource& source);
+
+  std::string code;  ///< All of them, without comments.
+  /// The same for a cache key. Nothing if the files cannot all be told, as when a macro names one.
+  std::optional<std::string> key = "";
+};
+
+/// The names of the fields in a portable kernel's `PARAMS`. If `code` has no such list, a `compile` error.
+[[nodiscard]] std::vector<std::string> portable_parameters(const UserSource& source, std::string_view code);
 
 /// Names the kernel, and marks the fields that `text` plainly uses as addresses.
 void finish_portable_layout(KernelLayout& layout, std::string_view text);

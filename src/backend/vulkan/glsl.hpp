@@ -5,12 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "backend/gpu/driver.hpp"
+#include "backend/gpu/user_code.hpp"
 
 namespace numcore::vulkan {
-
-/// Lets a #line directive name a file.
-inline constexpr std::string_view named_lines = "#extension GL_GOOGLE_cpp_style_line_directive : require\n";
 
 /// The GLSL of a variant, for a device with or without f64 and with its parameter block pushed or spilled.
 [[nodiscard]] std::string source_of(const gpu::ProgramRequest& request, bool has_f64, bool spills);
@@ -20,5 +17,13 @@ inline constexpr std::string_view named_lines = "#extension GL_GOOGLE_cpp_style_
 
 /// A compute shader's SPIR-V, through the disk cache. A failure is a `compile` error with the compiler's log.
 [[nodiscard]] std::vector<std::uint32_t> compile_glsl(const std::string& name, const std::string& source);
+
+struct Glsl {
+  std::vector<std::uint32_t> words;
+  std::string warnings;
+};
+
+/// The same for a user's shader, or with a `dialect_preamble` for a portable kernel.
+[[nodiscard]] Glsl compile_glsl(const gpu::UserSource& source, const std::string& dialect);
 
 }  // namespace numcore::vulkan

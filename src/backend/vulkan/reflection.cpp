@@ -23,6 +23,7 @@ constexpr std::uint32_t version_1_4 = 0x10400;
 enum Decoration : std::uint32_t {
   spec_id = 1,
   buffer_block = 3,
+  row_major = 4,
   array_stride = 6,
   matrix_stride = 7,
   built_in = 11,
@@ -54,6 +55,36 @@ std::string text_of(std::span<const std::uint32_t> words) {
   return std::string(text.substr(0, text.find('\0')));
 }
 
+/// An operation on two constants. Sizes are not negative, so signed division is the unsigned one.
+std::optional<std::uint32_t> evaluate(std::uint32_t opcode, std::uint32_t a, std::uint32_t b) {
+  if (opcode >= op_i_equal && opcode <= op_s_less_than_equal) {
+    // After the two equalities come >, >=, < and <=, each unsigned and then signed.
+    const std::int64_t excess = (opcode - op_i_equal) % 2 == 0
+                                    ? std::int64_t{a} - b
+                                    : std::int64_t{static_cast<std::int32_t>(a)} - static_cast<std::int32_t>(b);
+    const std::array outcomes{(a == b) == (opcode == op_i_equal), excess > 0, excess >= 0, excess < 0, excess <= 0};
+    return outcomes[(opcode - op_i_equal) / 2] ? 1 : 0;
+  }
+  switch (opcode) {
+    case op_i_add: return a + b;
+    case op_i_sub: return a - b;
+    case op_i_mul: return a * b;
+    case op_u_div:
+    case op_s_div: return b != 0 ? a / b : 0;
+    case op_u_mod:
+    case op_s_mod: return b != 0 ? a % b : 0;
+    case op_shift_right_logical:
+    case op_shift_right_arithmetic: return a >> (b & 31);
+    case op_shift_left_logical: return a << (b & 31);
+    case op_logical_or:
+    case op_bitwise_or: return a | b;
+    case op_bitwise_xor: return a ^ b;
+    case op_logical_and:
+    case op_bitwise_and: return a & b;
+    default: return std::nullopt;
+  }
+}
+
 class Reflector {
  public:
   Reflector(std::span<const std::uint32_t> words, const gpu::UserSource& source)
@@ -66,6 +97,7 @@ class Reflector {
 
   Shader run() {
     for (const SpecializationConstant& constant : source_.options.constants) specialise(constant);
+    if (!source_.options.constants.empty()) require_array_lengths();
     renumber_descriptors();
     Shader shader;
     for (const Instruction& one : instructions_) {
@@ -137,6 +169,16 @@ class Reflector {
     if (!is_known) fail(ErrorKind::value, "{} has no specialisation constant {}", source_.options.name, given.id);
   }
 
+  /// Validation saw only the constants' defaults.
+  void require_array_lengths() const {
+    for (const auto& [id, type] : definitions_) {
+      if (type->opcode != op_type_array) continue;
+      if (const auto length = static_cast<std::int32_t>(value_of(type->operands.at(2))); length < 1) {
+        fail(ErrorKind::value, "{}: with these constants an array has a length of {}", source_.options.name, length);
+      }
+    }
+  }
+
   /// Variables that share a binding are views of one buffer, and go on sharing it.
   void renumber_descriptors() {
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<Id>> by_place;
@@ -157,21 +199,14 @@ class Reflector {
   [[nodiscard]] std::uint32_t value_of(Id id) const {
     const auto& [opcode, operands] = definition(id);
     if (opcode == op_constant || opcode == op_spec_constant) return operands.at(2);
-    if (opcode != op_spec_constant_op || operands.size() != 5) refuse("a size's expression");
+    if (opcode == op_spec_constant_true || opcode == op_spec_constant_false)
+      return opcode == op_spec_constant_true ? 1 : 0;
+    if (opcode != op_spec_constant_op || operands.size() < 5) refuse("a size's expression");
     if (operands[2] == op_composite_extract) return value_of(definition(operands[3]).operands.at(2 + operands[4]));
-    const std::uint32_t a = value_of(operands[3]);
-    const std::uint32_t b = value_of(operands[4]);
-    switch (operands[2]) {
-      case op_i_add: return a + b;
-      case op_i_sub: return a - b;
-      case op_i_mul: return a * b;
-      case op_u_div:
-      case op_s_div: return b != 0 ? a / b : 0;
-      case op_shift_right_logical:
-      case op_shift_right_arithmetic: return a >> (b & 31);
-      case op_shift_left_logical: return a << (b & 31);
-      default: refuse("a size's expression");
-    }
+    if (operands[2] == op_select) return value_of(value_of(operands[3]) != 0 ? operands[4] : operands.at(5));
+    const std::optional<std::uint32_t> value = evaluate(operands[2], value_of(operands[3]), value_of(operands[4]));
+    if (!value) refuse("a size's expression");
+    return *value;
   }
 
   /// An array with no length counts as empty. Sizes stop growing far past any that a device allows.
@@ -206,8 +241,10 @@ class Reflector {
     const Id type = definition(structure).operands.at(member + 1);
     const auto stride = decoration({structure, member}, matrix_stride);
     const Instruction& matrix = definition(type);
-    return stride && matrix.opcode == op_type_matrix ? std::size_t{*stride} * matrix.operands.at(2)
-                                                     : size_of_type(type);
+    if (!stride || matrix.opcode != op_type_matrix) return size_of_type(type);
+    const Instruction& counted =
+        decoration({structure, member}, row_major) ? definition(matrix.operands.at(1)) : matrix;
+    return std::size_t{*stride} * counted.operands.at(2);
   }
 
   [[nodiscard]] Extent workgroup_size(Id function) const {

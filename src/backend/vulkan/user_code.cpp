@@ -30,7 +30,7 @@ struct VulkanCode final : gpu::UserCode {
 
   std::string name;
   Shader shader;
-  std::string portable_text;  ///< All but the preamble, if it is a portable kernel.
+  std::optional<gpu::UserSource> portable;  ///< Its source, if a device may need its parameters spilled.
 };
 
 /// Destroys device objects once no queued work uses them.
@@ -54,8 +54,10 @@ class LoadedPortable final : public gpu::LoadedCode {
   LoadedPortable(const VulkanCode& code, VulkanDriver& driver) : driver_(driver), pipeline_(nullptr, {&driver}) {
     const std::size_t bytes = code.layouts.front().block_bytes;
     const PipelineFactory& factory = driver.pipelines();
-    const std::string preamble = dialect_preamble(driver.capabilities().has_f64, factory.spills(bytes));
-    pipeline_.reset(factory.build(compile_glsl(code.name, preamble + code.portable_text), bytes).release());
+    const Words words = factory.spills(bytes)
+                            ? compile_glsl(*code.portable, dialect_preamble(driver.capabilities().has_f64, true)).words
+                            : code.shader.words;
+    pipeline_.reset(factory.build(words, bytes).release());
   }
 
   [[nodiscard]] const gpu::LaunchLimits& limits(std::size_t /*kernel*/) const override {
@@ -192,19 +194,8 @@ std::unique_ptr<gpu::LoadedCode> VulkanCode::load(gpu::Driver& driver) const {
   auto& vulkan = static_cast<VulkanDriver&>(driver);
   vulkan.require_usable();
   require_runnable(name, shader, vulkan.device().adapter);
-  if (portable_text.empty()) return std::make_unique<LoadedShader>(*this, vulkan);
+  if (!portable) return std::make_unique<LoadedShader>(*this, vulkan);
   return std::make_unique<LoadedPortable>(*this, vulkan);
-}
-
-/// The shader with its #version line, which has to come first, moved before all that numcore adds.
-std::string complete_glsl(const gpu::UserSource& source) {
-  std::string text = gpu::with_includes(source);
-  std::string version = "#version 460";
-  if (const std::size_t start = text.find("#version"); start != std::string::npos) {
-    version = text.substr(start, text.find('\n', start) - start);
-    text.erase(start, version.size());
-  }
-  return format("{}\n{}", version, named_lines) + gpu::define_lines(source.options) + text;
 }
 
 Words words_of(const gpu::UserSource& source) {
@@ -223,18 +214,19 @@ std::unique_ptr<gpu::UserCode> compile(const gpu::UserSource& source, gpu::Drive
   auto code = std::make_unique<VulkanCode>();
   code->name = source.options.name;
   code->target = "vulkan";
-  if (source.language == Language::portable) {
-    const std::string text = gpu::with_includes(source);
-    static_cast<void>(gpu::portable_parameters(source, text));  // What CUDA would refuse is not portable.
-    code->portable_text = gpu::define_lines(source.options) + text;
-    const bool has_f64 = driver == nullptr || driver->capabilities().has_f64;
-    code->shader = reflect(compile_glsl(code->name, dialect_preamble(has_f64, false) + code->portable_text), source);
+  const bool is_portable = source.language == Language::portable;
+  const bool has_f64 = driver == nullptr || driver->capabilities().has_f64;
+  const std::string text = is_portable ? gpu::Survey(source).code : "";
+  if (is_portable) static_cast<void>(gpu::portable_parameters(source, text));  // What CUDA refuses is not portable.
+  const Glsl compiled = source.language == Language::spirv
+                            ? Glsl{words_of(source), ""}
+                            : compile_glsl(source, is_portable ? dialect_preamble(has_f64, false) : "");
+  if (!is_portable) require_valid_spirv(code->name, compiled.words);
+  code->warnings = compiled.warnings;
+  code->shader = reflect(compiled.words, source);
+  if (is_portable) {
+    code->portable = source;
     gpu::finish_portable_layout(code->shader.layouts.at(0), text);
-  } else {
-    const Words words =
-        source.language == Language::glsl ? compile_glsl(code->name, complete_glsl(source)) : words_of(source);
-    require_valid_spirv(code->name, words);
-    code->shader = reflect(words, source);
   }
   code->layouts = code->shader.layouts;
   return code;

@@ -76,10 +76,12 @@ Arguments read_arguments(const Request& request) {
 KernelArgument plain_argument(const std::string& name, const Scalar& number, const KernelParameter& parameter) {
   const std::size_t size = parameter.size;
   const bool is_real = is_float(number.dtype());
-  if (parameter.kind == ParameterKind::pointer || parameter.kind == ParameterKind::buffer || size > 8 ||
-      !std::has_single_bit(size) || is_complex(number.dtype()) ||
-      (is_real && parameter.kind == ParameterKind::integer)) {
-    fail(ErrorKind::dtype, name, ": the kernel's parameter does not take the number ", to_string(number));
+  const bool fits = parameter.kind == ParameterKind::real || (parameter.kind == ParameterKind::integer && !is_real);
+  if (!fits || size > 8 || !std::has_single_bit(size) || is_complex(number.dtype())) {
+    fail(ErrorKind::dtype, name, ": the kernel's parameter does not take the number ", to_string(number),
+         parameter.kind == ParameterKind::bytes
+             ? text("; give its ", size, " bytes as a tensor, such as tensor([1, 2], 'f32')")
+             : "");
   }
   // Compiled code does not tell a signed integer from an unsigned one, so either range will do.
   const auto* integer = std::get_if<std::int64_t>(&number.value());

@@ -18,7 +18,7 @@ std::vector<std::byte> bytes_of(const Tensor& x) {
   return bytes;
 }
 
-/// From "n / 4, 2" and the like. Nothing is an extent that is not given.
+/// From "n / 4, 2" and the like, rounded up. Nothing is an extent that is not given.
 Extent read_extent(const char* option, const std::string& word, const Variables& variables) {
   if (word.empty()) return {};
   const Value value = parse("[" + word + "]", variables).run();
@@ -28,9 +28,8 @@ Extent read_extent(const char* option, const std::string& word, const Variables&
     const double count = number != nullptr && !is_complex(number->dtype())
                              ? full({}, *number, {.dtype = f64, .device = Device()}).item<double>()
                              : -1;
-    if (!(count >= 0 && count < 0x1p53 && count == std::floor(count)))
-      fail(ErrorKind::value, option, ": ", describe(side), " is not a count");
-    sides.push_back(static_cast<std::int64_t>(count));
+    if (!(count >= 0 && count < 0x1p53)) fail(ErrorKind::value, option, ": ", describe(side), " is not a count");
+    sides.push_back(static_cast<std::int64_t>(std::ceil(count)));
   }
   if (sides.empty() || sides.size() > 3) fail(ErrorKind::syntax, option, " takes one to three counts, as in 16,16");
   sides.resize(3, 1);
@@ -121,6 +120,16 @@ class Trial {
     const std::vector<KernelParameter>& parameters = kernel_.signature().parameters;
     for (const Argument& argument : arguments_.list) {
       const auto* host = argument.value.get_if<Tensor>();
+      const auto namesake = std::ranges::find(parameters, argument.name, &KernelParameter::name);
+      if (namesake != parameters.end() && namesake - parameters.begin() != std::ssize(packed_)) {
+        fail(ErrorKind::value, argument.name, " is the kernel's parameter number ", namesake - parameters.begin() + 1,
+             "; give the arguments in order");
+      }
+      if (host != nullptr && argument.use == TensorUse::read && packed_.size() < parameters.size() &&
+          parameters[packed_.size()].kind == ParameterKind::bytes) {
+        packed_.emplace_back(bytes_of(*host), ParameterKind::bytes);
+        continue;
+      }
       if (host == nullptr && argument.use != TensorUse::read)
         fail(ErrorKind::value, argument.name, ": an output must be a tensor");
       if (host == nullptr) {
@@ -140,11 +149,21 @@ class Trial {
     synchronize(device_);
     for (const std::string& fault : guard.check()) faults.push_back(fault);
     for (const Argument& argument : arguments_.list) {
-      const auto* host = argument.value.get_if<Tensor>();
-      if (host != nullptr && argument.use == TensorUse::read &&
-          bytes_of(tensors_.at(argument.name)) != bytes_of(*host)) {
-        faults.push_back(text(argument.name, ": the kernel changed this input; mark it inout: if it should"));
-      }
+      if (tensors_.contains(argument.name)) check_use(argument, faults);
+    }
+  }
+
+  void check_use(const Argument& argument, std::vector<std::string>& faults) const {
+    const Tensor& x = tensors_.at(argument.name);
+    const std::vector<std::byte> bytes = bytes_of(x);
+    if (argument.use == TensorUse::read && bytes != bytes_of(*argument.value.get_if<Tensor>())) {
+      faults.push_back(text(argument.name, ": the kernel changed this input; mark it inout: if it should"));
+    }
+    // No arithmetic gives the NaN that an output starts as. An integer's -1 could be a result.
+    if (argument.use != TensorUse::write || !is_float(x.dtype()) || size_of(x.dtype()) < 4) return;
+    const Tensor words = from_bytes(bytes, size_of(x.dtype()) == 4 ? i32 : i64, {-1}, {.device = Device()});
+    if (const auto unwritten = count_nonzero(words == -1).item<std::int64_t>(); unwritten > 0) {
+      faults.push_back(text(argument.name, ": ", unwritten, " of its ", x.size(), " elements were never written"));
     }
   }
 
