@@ -1,0 +1,188 @@
+// Softmax and the norms along rows.
+//
+// The threads of a row take its packs of 16 bytes in turn, and keep them in registers through two reductions in shared
+// memory. So a row of up to 8,192 elements is read once, and memory bandwidth bounds the kernel. A longer one comes in
+// rounds, which each pass reads again, mostly from the cache.
+
+#include "portable/elements.h"
+#include "portable/normalize_parameters.h"
+
+#ifdef EXACT
+#define MOST_ITEMS ITEMS
+#else
+#define MOST_ITEMS NORMALIZE_ITEMS
+#define NORMALIZER p.normalizer
+#define PARTS p.parts
+#define DTYPE p.dtype
+#define VECTOR_DTYPE p.vector_dtype
+#define LANE_BITS p.lane_bits
+#define ITEMS p.items
+#define IN_ROUNDS (p.rounds - 1)
+#define ACCESS ACCESS_STRIDED
+#endif
+
+#define LANES (1 << LANE_BITS)
+#define ROUNDS (IN_ROUNDS != 0 ? p.rounds : 1)
+#define BYTES bytes_of(DTYPE)
+#define PACK (16 / BYTES)
+#define IS_NORM (NORMALIZER >= NORMALIZER_LAYER)
+
+SHARED T partials[NORMALIZE_THREADS];
+SHARED T subtotals[NORMALIZE_THREADS];
+
+// A NaN may be passed over in a maximum. It comes back in the sum of exponentials.
+FUNCTION T combine(bool is_maximum, T a, T b) { return is_maximum ? larger(a, b) : a + b; }
+
+// Combines a value from each of a row's threads, sixteen at a time, and gives the result to all of them.
+FUNCTION T across_row(T value, bool is_maximum, i32 lanes) {
+  if (lanes == 1) return value;
+  const i32 lane = i32(local_id) & (lanes - 1);
+  const i32 first = i32(local_id) - lane;
+  const i32 columns = lanes > 16 ? lanes / 16 : 1;
+  partials[local_id] = value;
+  barrier();
+  if (lane < columns) {
+    UNROLL_IF_EXACT
+    for (i32 i = columns; i < lanes; i += columns) value = combine(is_maximum, value, partials[first + lane + i]);
+    subtotals[local_id] = value;
+  }
+  barrier();
+  value = subtotals[first];
+  UNROLL_IF_EXACT
+  for (i32 i = 1; i < columns; ++i) value = combine(is_maximum, value, subtotals[first + i]);
+  return value;
+}
+
+// A pack of a vector that may be wider than the rows, from its element `at` on.
+FUNCTION void load_vector(u64 vector, i32 at, i32 dtype, i32 access, i32 valid, OUT(u32x4) low, OUT(u32x4) high) {
+  const i32 bytes = bytes_of(dtype);
+  const u64 address = vector + u64(at * bytes);
+  if (VECTOR * bytes <= 16) {
+    low = high = load_pack(address, i64(bytes), bytes, access, valid);
+  } else {
+    low = load_wide(address);
+    high = load_wide(address + u64(16));
+  }
+}
+
+FUNCTION T vector_element(u32x4 low, u32x4 high, i32 dtype, i32 index) {
+  const i32 in_low = 16 / bytes_of(dtype);
+  return index < in_low ? unpack(low, dtype, index) : unpack(high, dtype, index - in_low);
+}
+
+// Where in the row this thread's element number `item` of a round lies. It is the same for every VECTOR.
+#define COLUMN(item) (((turn * ITEMS + (item)) / PACK * LANES + lane) * PACK + (item) % PACK)
+// A vector lies wholly inside the row or wholly outside.
+#define IS_INSIDE(item) (COLUMN((item) - (item) % VECTOR) < row_length)
+#define VALID(item) (IS_INSIDE(item) ? VECTOR : 0)
+#define FOR_EACH_ITEM(step) \
+  UNROLL_IF_EXACT           \
+  for (i32 item = 0; item < ITEMS; item += (step))
+#define FOR_EACH_IN_VECTOR \
+  UNROLL                   \
+  for (i32 i = 0; i < VECTOR; ++i)
+#define LOAD_AT(row_address, item) \
+  load_pack((row_address) + u64(COLUMN(item) * BYTES), i64(BYTES), BYTES, ACCESS, VALID(item))
+#define STORE_AT(base, item, pack) \
+  store_pack((base) + dense_offset + u64(COLUMN(item) * BYTES), i64(BYTES), BYTES, ACCESS, VALID(item), pack)
+
+// All loads start before any value is used.
+#define LOAD_ROUND(stores_sum)                                                                                \
+  {                                                                                                           \
+    u32x4 packs[MOST_ITEMS / VECTOR];                                                                         \
+    u32x4 added[MOST_ITEMS / VECTOR];                                                                         \
+    FOR_EACH_ITEM(VECTOR) {                                                                                   \
+      packs[item / VECTOR] = LOAD_AT(source, item);                                                           \
+      if ((PARTS & WITH_RESIDUAL) != 0) added[item / VECTOR] = LOAD_AT(residual, item);                       \
+    }                                                                                                         \
+    FOR_EACH_ITEM(VECTOR) {                                                                                   \
+      u32x4 pack = packs[item / VECTOR];                                                                      \
+      if ((PARTS & WITH_RESIDUAL) != 0) {                                                                     \
+        u32x4 sums = bits32(0u);                                                                              \
+        FOR_EACH_IN_VECTOR {                                                                                  \
+          sums = with_value(sums, DTYPE, i, unpack(pack, DTYPE, i) + unpack(added[item / VECTOR], DTYPE, i)); \
+        }                                                                                                     \
+        if (stores_sum) STORE_AT(p.sum, item, sums);                                                          \
+        pack = sums;                                                                                          \
+      }                                                                                                       \
+      FOR_EACH_IN_VECTOR values[item + i] = unpack(pack, DTYPE, i);                                           \
+    }                                                                                                         \
+  }
+
+// What the last pass scales or shifts.
+#define CENTRED(x) (NORMALIZER == NORMALIZER_SOFTMAX ? nc_exp((x)-centre) : (x)-centre)
+
+PARAMS_FROM(NormalizeParameters)
+
+KERNEL(NORMALIZE_THREADS) {
+  const i32 lane = i32(local_id) & (LANES - 1);
+  const i64 row = i64(global_id >> LANE_BITS);
+  const i32 row_length = row < p.rows ? p.row_length : 0;
+  const u64 source = p.source + u64(row * p.source_stride);
+  const u64 residual = p.residual + u64(row * p.residual_stride);
+  const u64 dense_offset = u64(row * i64(p.row_length * BYTES));
+  T values[MOST_ITEMS];
+
+  // The maximum, the mean, or zero.
+  const T neutral = IS_NORM ? T(0) : T(-infinity_f32());
+  T centre = neutral;
+  NO_UNROLL
+  for (i32 turn = 0; turn < ROUNDS; ++turn) {
+    LOAD_ROUND(true)
+    T part = neutral;
+    FOR_EACH_ITEM(1) part = IS_INSIDE(item) ? combine(!IS_NORM, part, values[item]) : part;
+    centre = combine(!IS_NORM, centre, part);
+  }
+  centre = NORMALIZER == NORMALIZER_RMS ? T(0) : across_row(centre, !IS_NORM, LANES);
+  if (NORMALIZER == NORMALIZER_LAYER) centre /= T(p.row_length);
+
+  // The sum of exponentials, or of squares.
+  T total = T(0);
+  NO_UNROLL
+  for (i32 turn = 0; turn < ROUNDS; ++turn) {
+    if (IN_ROUNDS != 0) LOAD_ROUND(false)
+    T part = T(0);
+    FOR_EACH_ITEM(1) {
+      const T x = CENTRED(values[item]);
+      values[item] = x;
+      part += IS_INSIDE(item) ? (IS_NORM ? x * x : NORMALIZER == NORMALIZER_SOFTMAX ? x : nc_exp(x)) : T(0);
+    }
+    total += part;
+  }
+  total = across_row(total, false, LANES);
+
+  const T factor = IS_NORM ? nc_rsqrt(total / T(p.row_length) + decode(bits64(p.epsilon), COMPUTE))
+                   : NORMALIZER == NORMALIZER_SOFTMAX ? T(1) / total
+                                                      : nc_log(total);
+  if (NORMALIZER == NORMALIZER_SOFTMAX_TERMS) {
+    if (lane == 0 && row < p.rows) {
+      AT(T, p.target, 2 * row) = centre;
+      AT(T, p.target, 2 * row + 1) = factor;
+    }
+    return;
+  }
+
+  NO_UNROLL
+  for (i32 turn = 0; turn < ROUNDS; ++turn) {
+    if (IN_ROUNDS != 0) LOAD_ROUND(false)
+    FOR_EACH_ITEM(VECTOR) {
+      if (IS_INSIDE(item)) {
+        u32x4 weights[2] = {bits32(0u), bits32(0u)};
+        u32x4 biases[2] = {bits32(0u), bits32(0u)};
+        if ((PARTS & WITH_WEIGHT) != 0)
+          load_vector(p.weight, COLUMN(item), VECTOR_DTYPE, ACCESS, VECTOR, weights[0], weights[1]);
+        if ((PARTS & WITH_BIAS) != 0)
+          load_vector(p.bias, COLUMN(item), VECTOR_DTYPE, ACCESS, VECTOR, biases[0], biases[1]);
+        u32x4 results = bits32(0u);
+        FOR_EACH_IN_VECTOR {
+          T x = IN_ROUNDS != 0 ? CENTRED(values[item + i]) : values[item + i];
+          x = NORMALIZER == NORMALIZER_LOG_SOFTMAX ? x - factor : x * factor;
+          if ((PARTS & WITH_WEIGHT) != 0) x *= vector_element(weights[0], weights[1], VECTOR_DTYPE, i);
+          if ((PARTS & WITH_BIAS) != 0) x += vector_element(biases[0], biases[1], VECTOR_DTYPE, i);
+          results = with_value(results, DTYPE, i, x);
+        }
+        STORE_AT(p.target, item, results);
+      }
+    }
+  }
+}
