@@ -3,6 +3,10 @@
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+set(ZLIB_USE_STATIC_LIBS ON CACHE BOOL "Link zlib into libnumcore; OFF where the system has no static one")
+find_package(ZLIB REQUIRED)
 
 # spdlog's header-only target would still link libfmt, so only the include paths are taken.
 add_library(numcore_logging INTERFACE)

@@ -5,12 +5,13 @@ set -euo pipefail
 
 packages=(
   g++ cmake ninja-build ccache pkg-config
-  libfmt-dev libspdlog-dev libcli11-dev nlohmann-json3-dev doctest-dev
+  libfmt-dev libspdlog-dev libcli11-dev nlohmann-json3-dev zlib1g-dev doctest-dev
   libvulkan-dev glslang-dev glslang-tools spirv-tools
   mesa-vulkan-drivers # lavapipe, which runs the Vulkan backend where there is no GPU
 )
 if [[ ${1:-} == --tests ]]; then
-  packages+=(vulkan-validationlayers clang-format clang-tidy python3-venv git libeigen3-dev python3-numpy)
+  packages+=(vulkan-validationlayers clang-format clang-tidy python3-venv git libeigen3-dev python3-numpy
+    python3-scipy)
 fi
 
 if ! command -v apt-get >/dev/null; then

@@ -25,7 +25,7 @@ if [[ ! -x build/python/bin/mypy ]]; then
 fi
 build/python/bin/ruff check
 build/python/bin/ruff format --check
-build/python/bin/mypy scripts tests
+build/python/bin/mypy examples scripts tests
 
 # The pattern leaves out the sources that the build generates.
 tidy "^$PWD/(src|tools|tests|examples)/"

@@ -1,4 +1,4 @@
-// The everyday API of numcore. Two headers are left to be included by name: diagnostics.hpp and registry.hpp.
+// The everyday API of numcore. The headers that are not listed here are included by name.
 #pragma once
 
 #include "numcore/create.hpp"
@@ -7,17 +7,20 @@
 #include "numcore/elementwise.hpp"
 #include "numcore/elementwise_function.hpp"
 #include "numcore/error.hpp"
+#include "numcore/index.hpp"
 #include "numcore/interop.hpp"
 #include "numcore/io.hpp"
 #include "numcore/log.hpp"
 #include "numcore/matmul.hpp"
 #include "numcore/memory.hpp"
 #include "numcore/module.hpp"
+#include "numcore/nn.hpp"
 #include "numcore/operators.hpp"
 #include "numcore/print.hpp"
 #include "numcore/random.hpp"
 #include "numcore/reduce.hpp"
 #include "numcore/result.hpp"
 #include "numcore/shape.hpp"
+#include "numcore/sort.hpp"
 #include "numcore/stream.hpp"
 #include "numcore/tensor.hpp"

@@ -37,9 +37,9 @@ constexpr std::uint64_t longest_dictionary = 1 << 20;
 /// Reads the subset of Python's literals that writers of the format use.
 class DictionaryParser {
  public:
-  DictionaryParser(const InputFile& file, std::string_view text) : file_(file), text_(text) {}
+  DictionaryParser(const ByteReader& file, std::string_view text) : file_(file), text_(text) {}
 
-  NpyHeader parse() {
+  StoredArray parse() {
     std::set<std::string_view> keys;
     expect("{");
     while (!accept("}")) {
@@ -124,22 +124,22 @@ class DictionaryParser {
     file_.refuse(format("the header is malformed: expected {} at its character {}", expected, position_ + 1));
   }
 
-  const InputFile& file_;
+  const ByteReader& file_;
   std::string_view text_;
   std::size_t position_ = 0;
-  NpyHeader header_;
+  StoredArray header_;
 };
 
-void read_magic(InputFile& file) {
+void read_magic(ByteReader& file) {
   const std::string start = file.read_text(std::min<std::uint64_t>(npy_magic.size(), file.remaining()), "the magic");
   if (start.empty()) file.refuse("the file is empty");
-  if (start.starts_with("PK")) file.refuse("it is a zip archive, as a .npz file is; unzip it to get its .npy files");
+  if (start.starts_with("PK")) file.refuse("it is a zip archive, as a .npz file is; read it with open_npz");
   if (!npy_magic.starts_with(start)) file.refuse("it is not a .npy file, which starts with \\x93NUMPY");
 }
 
 }  // namespace
 
-NpyHeader read_npy_header(InputFile& file) {
+StoredArray read_npy_header(ByteReader& file) {
   read_magic(file);
   std::array<std::uint8_t, 2> version{};
   file.read(std::as_writable_bytes(std::span(version)), "the version");

@@ -3,23 +3,14 @@
 
 #include <string>
 
-#include "io/file.hpp"
-#include "numcore/dims.hpp"
-#include "numcore/dtype.hpp"
+#include "io/elements.hpp"
 
 namespace numcore::io {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
-struct NpyHeader {
-  DType dtype = f32;
-  bool big_endian = false;
-  bool fortran_order = false;
-  Shape shape;
-};
-
 /// Leaves `file` at the first element. The extents are not negative, but may be far larger than the file.
-[[nodiscard]] NpyHeader read_npy_header(InputFile& file);
+[[nodiscard]] StoredArray read_npy_header(ByteReader& file);
 
 /// Whether the format has a name for `dtype`.
 [[nodiscard]] bool npy_holds(DType dtype) noexcept;

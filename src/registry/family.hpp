@@ -59,5 +59,6 @@ void add_index(Family family);
 void add_nn(Family family);
 void add_layers(Family family);
 void add_random(Family family);
+void add_io(Family family);
 
 }  // namespace numcore::registry

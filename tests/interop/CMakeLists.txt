@@ -47,3 +47,7 @@ endfunction()
 
 numcore_add_python_test(numpy)
 numcore_add_python_test(torch)
+if(TARGET numcore_tool)
+  numcore_add_python_test(scipy)
+  numcore_add_python_test(safetensors)
+endif()

@@ -1,7 +1,7 @@
 # The numcore command. It uses the public API only. All but main() is an object library, which the tests link too.
 
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
+
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")

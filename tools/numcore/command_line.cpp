@@ -47,7 +47,7 @@ Examples:
 
 constexpr const char* kernel_examples =
     R"help(With no arguments it only compiles, which needs no GPU. To run the kernel, give its arguments in order, each as
-[in:|out:|inout:]NAME=VALUE. A value is a .npy file, DTYPE[SHAPE] for random numbers, or an expression.
+[in:|out:|inout:]NAME=VALUE. A value is a file, DTYPE[SHAPE] for random numbers, or an expression.
 
 Examples:
   numcore kernel scale.cu --arch sm_75,sm_90a --no-spills
@@ -161,7 +161,8 @@ class Command {
         command.add_option("--jobs", options_.jobs_file, "Run a JSON object a line; - is standard input");
     jobs->type_name("FILE");
     command.add_option("EXPR", options_.job.expression, "The expression")->type_name("")->excludes(jobs);
-    command.add_option("INPUTS", options_.inputs, "The .npy file of each name")->type_name("NAME=FILE");
+    command.add_option("INPUTS", options_.inputs, "The file of each name, or FILE:KEY in an archive")
+        ->type_name("NAME=FILE");
     command.add_option("--setup", options_.job.setup, "Statements to run once, first")
         ->type_name("EXPR")
         ->excludes(jobs);
@@ -176,7 +177,7 @@ class Command {
     CLI::App& command = *app_.add_subcommand("eval", "Evaluate an expression, and print or save its results");
     command.footer(eval_examples);
     CLI::Option* jobs = add_job_options(command);
-    command.add_option("-o,--output", options_.outputs, "A .npy file for each result")
+    command.add_option("-o,--output", options_.outputs, "A file for each result, or FILE:KEY in an archive")
         ->type_name("FILE")
         ->allow_extra_args(false)
         ->excludes(jobs);
@@ -237,11 +238,11 @@ class Command {
         ->type_name("X[,Y[,Z]]");
     command.add_option("--shared", request.shared_bytes, "Bytes of extern __shared__ memory")->type_name("N");
     command.add_option("--seed", request.seed, "Of the random inputs")->type_name("N");
-    add_list("--expect", request.expectations, "NAME=VALUE", "What an output should be: a .npy file or an expression");
+    add_list("--expect", request.expectations, "NAME=VALUE", "What an output should be: a file or an expression");
     command.add_option("--rtol", request.rtol, "The relative tolerance; by default it goes by the dtype")
         ->check(CLI::Range(0.0, 1e30));
     command.add_option("--atol", request.atol, "The absolute tolerance; likewise")->check(CLI::Range(0.0, 1e30));
-    add_list("-o,--output", request.outputs, "NAME=FILE", "Save an output as .npy");
+    add_list("-o,--output", request.outputs, "NAME=FILE", "Save an output");
     command.add_flag("--time", request.times, "Time it");
     add_json_flag(command);
     command.callback([this] {

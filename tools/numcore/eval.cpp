@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <ostream>
 
+#include "files.hpp"
 #include "json.hpp"
 #include "numcore/create.hpp"
-#include "numcore/io.hpp"
 #include "numcore/print.hpp"
 #include "text.hpp"
 
@@ -26,9 +26,9 @@ List evaluate(JobRunner& runner, const Job& job) {
 }
 
 /// Refuses what cannot be saved, so that this is known of every result before the first is written.
-Tensor to_array(const Value& result) {
+Tensor to_array(const Value& result, const std::string& path) {
   if (const auto* x = result.get_if<Tensor>()) {
-    if (x->dtype() != bf16 && x->dtype() != f8e4m3 && x->dtype() != f8e5m2) return *x;
+    if (!path.ends_with(".npy") || (x->dtype() != bf16 && x->dtype() != f8e4m3 && x->dtype() != f8e5m2)) return *x;
     fail(ErrorKind::dtype, "a .npy file cannot hold ", describe(result),
          "; save astype(..., 'f32'), which loses nothing");
   }
@@ -42,8 +42,8 @@ Tensor to_array(const Value& result) {
 
 void save(const List& results, const std::vector<std::string>& paths) {
   std::vector<Tensor> arrays;
-  for (const Value& result : results) arrays.push_back(to_array(result));
-  for (std::size_t i = 0; i < arrays.size(); ++i) io::save_npy(paths[i], arrays[i]);
+  for (const Value& result : results) arrays.push_back(to_array(result, paths[arrays.size()]));
+  save_named(paths, arrays);
 }
 
 }  // namespace

@@ -8,8 +8,8 @@
 
 #include "expression/lexer.hpp"
 #include "expression/parser.hpp"
+#include "files.hpp"
 #include "json.hpp"
-#include "numcore/io.hpp"
 #include "numcore/result.hpp"
 #include "text.hpp"
 
@@ -20,7 +20,7 @@ Variables load_inputs(const Job& job) {
   Variables variables;
   for (const auto& [name, path] : job.inputs) {
     if (!is_identifier(name)) fail(ErrorKind::syntax, "the input name '", name, "' is not an identifier");
-    variables.emplace(name, io::load_npy(path));
+    variables.emplace(name, load_named(path));
   }
   return variables;
 }

@@ -5,8 +5,8 @@
 
 #include "expression/lexer.hpp"
 #include "expression/parser.hpp"
+#include "files.hpp"
 #include "numcore/create.hpp"
-#include "numcore/io.hpp"
 
 namespace numcore::tool::kernel {
 namespace {
@@ -39,7 +39,7 @@ Argument named(const std::string& label) {
 
 Value read_value(const std::string& word, const Variables& variables) {
   const DeviceScope on{Device()};
-  Value value = word.ends_with(".npy") ? io::load_npy(word) : parse(expand_random(word), variables).run();
+  Value value = names_file(word) ? load_named(word) : parse(expand_random(word), variables).run();
   if (value.get_if<List>() != nullptr) value = registry::call("tensor", {value});
   if (value.get_if<Tensor>() != nullptr || value.get_if<Scalar>() != nullptr) return value;
   fail(ErrorKind::value, "'", word, "' gives ", describe(value), ", which is neither a tensor nor a number");

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "expression/parser.hpp"
+#include "files.hpp"
 #include "kernel/arguments.hpp"
 #include "numcore/diagnostics.hpp"
 #include "numcore/numcore.hpp"
@@ -100,10 +101,14 @@ class Trial {
     RunReport& run = report.run.emplace(RunReport{device_, kernel_.signature().name});
     for (const auto& [name, expected] : expectations)
       run.comparisons.push_back(compare(request_, name, tensors_.at(name).to(Device()), expected));
+    std::vector<std::string> files;
+    std::vector<Tensor> saved;
     for (const std::string& word : request_.outputs) {
       const auto [name, file] = split_assignment(word);
-      io::save_npy(file, tensors_.at(name));
+      files.push_back(file);
+      saved.push_back(tensors_.at(name));
     }
+    save_named(files, saved);
     if (request_.times && report.ok())
       run.timing = time_calls([&] { kernel_.launch_with(options_, packed_); }, device_);
   }

@@ -1,0 +1,51 @@
+// Choosing a format by the file's name.
+
+#include "core/format.hpp"
+#include "io/file.hpp"
+#include "numcore/io.hpp"
+
+namespace numcore::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+void require_archive(std::string_view operation, const fs::path& path) {
+  if (!is_archive(path))
+    fail(ErrorKind::value, "{}: '{}': only .npz and .safetensors files hold named tensors", operation, path.string());
+}
+
+}  // namespace
+
+bool is_archive(const fs::path& path) { return suffix_of(path) == ".npz" || suffix_of(path) == ".safetensors"; }
+
+Archive open(const fs::path& path) {
+  require_archive("io.open", path);
+  return suffix_of(path) == ".npz" ? open_npz(path) : open_safetensors(path);
+}
+
+void save_all(const fs::path& path, const NamedTensors& tensors) {
+  require_archive("io.save_all", path);
+  suffix_of(path) == ".npz" ? save_npz(path, tensors) : save_safetensors(path, tensors);
+}
+
+Tensor load(const fs::path& path, const LoadOptions& options) {
+  const std::string suffix = suffix_of(path);
+  if (suffix == ".csv" || suffix == ".tsv") return load_csv(path, {.device = options.device});
+  if (suffix == ".mtx") return load_matrix_market(path, options);
+  if (!is_archive(path)) return load_npy(path, options);
+  const Archive archive = open(path);
+  const std::vector<std::string> names = archive.names();
+  if (names.size() == 1) return archive.load(names.front(), options);
+  fail(ErrorKind::io, "io.load: '{}': it holds {} tensors{}", path.string(), names.size(),
+       names.empty() ? "" : format("; name one, such as '{}'", names.front()));
+}
+
+void save(const fs::path& path, const Tensor& x) {
+  const std::string suffix = suffix_of(path);
+  if (suffix == ".csv" || suffix == ".tsv") return save_csv(path, x);
+  if (suffix == ".mtx") return save_matrix_market(path, x);
+  // NumPy gives this name to an array that has none.
+  is_archive(path) ? save_all(path, {{"arr_0", x}}) : save_npy(path, x);
+}
+
+}  // namespace numcore::io

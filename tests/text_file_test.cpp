@@ -1,0 +1,113 @@
+// Delimited text and Matrix Market. tests/interop has them against NumPy and SciPy.
+
+#include <cmath>
+#include <complex>
+#include <random>
+
+#include "support/support.hpp"
+
+namespace numcore::test {
+namespace {
+
+const double nan = std::nan("");
+
+/// On the CPU, since a GPU may have no f64.
+io::Table table(const std::string& text, io::CsvOptions options = {}, const char* name = "a.csv") {
+  options.device = Device();
+  return io::load_table(ScratchFolder().write(name, text), options);
+}
+Content csv(const std::string& text, const io::CsvOptions& options = {}) {
+  return content(table(text, options).values);
+}
+
+Tensor market(const std::string& kind, const std::string& rest) {
+  return io::load(ScratchFolder().write("a.mtx", "%%MatrixMarket matrix " + kind + "\n" + rest), {.device = Device()});
+}
+
+TEST_CASE("a table reads the same however it was saved") {
+  const Content expected{f64, {2, 2}, {1.5, -2, 3000, 0.25}};
+  for (const std::string text :
+       {"1.5,-2\n3000,.25", "\xEF\xBB\xBF\x31.5, -2\r\n\r\n3e3, +0.25\r\n", "1.5\t-2\r3D3\t0.25\r",
+        "1.5|-2\n3000|0.25\n", "  1.5   -2\n3000 0.25  \n", "1,5;-2\n3000;0,25\n", "1,5 -2\n3000 0,25\n",
+        "\"1,5\",-2\n3000,\"0,25\"\n", "1,5;\xE2\x88\x92\x32\n3.000,0;0,25\n", "1.5,-2\n\"3,000.0\",0.25\n",
+        "1,5;-2\n3 000;0,25\n", "sep=;\n1.5;-2\n3000;0.25\n",
+        "Run 7 of 9\nDate:,2020-01-01\n\n\"a\nb\",c\n1.5,-2\n# later\n3000,0.25\n",
+        ",,,\n,x,y,\n,1.5,-2,\n,3000,0.25,\n,,,\n"}) {
+    CHECK_MESSAGE(csv(text) == expected, text);
+  }
+  CHECK(csv(std::string("\xFF\xFE"
+                        "1\0\t\0"
+                        "2\0\r\0\n\0",
+                        12)) == Content{f64, {1, 2}, {1, 2}});
+  CHECK(csv("1,,NA\n,,\n#N/A,1e999,-1e-999\n") == Content{f64, {3, 3}, {1, nan, nan, nan, nan, nan, nan, INFINITY, 0}});
+  CHECK(content(table("1,5\n2,25\n", {}, "a.tsv").values) == Content{f64, {2, 1}, {1.5, 2.25}});
+  CHECK(table("title\n\"a, \"\"b\"\"\";c\n1;2\n").names == std::vector<std::string>{"a, \"b\"", "c"});
+}
+
+TEST_CASE("a table that could mean two things is refused, until an option says which") {
+  CHECK_ERROR(io, "line 1: '1,234' may have decimals or thousands", csv("1,234;5\n"));
+  CHECK(csv("1,234;5\n", {.decimal = ','}) == Content{f64, {1, 2}, {1.234, 5}});
+  CHECK(csv("1,234;5\n", {.decimal = '.'}) == Content{f64, {1, 2}, {1234, 5}});
+  CHECK_ERROR(io, "line 2: '1.234'", csv("1,5;2\n1.234;5\n"));
+  CHECK_ERROR(io, "different decimal marks", csv("1,5;2.5\n"));
+  CHECK_ERROR(io, "line 2: under one heading", csv("mass\n1,5\n2,25\n"));
+  CHECK(csv("mass\n1,5\n2,25\n", {.decimal = ','}) == Content{f64, {2, 1}, {1.5, 2.25}});
+  CHECK_ERROR(io, "line 1: 'l' is not a number", csv("l,2\n3,4\n"));
+  CHECK(table("year,2020\n3,4\n", {.skip_lines = 1}).names == std::vector<std::string>{"year", "2020"});
+  CHECK_ERROR(io, "line 2: 'setosa' is not a number", csv("length,kind\n5.1,setosa\n4.9,setosa\n"));
+  CHECK(csv("length,kind\n5.1,setosa\n4.9,setosa\n", {.columns = {{0}}}) == Content{f64, {2, 1}, {5.1, 4.9}});
+}
+
+TEST_CASE("a broken table is refused with its line") {
+  CHECK_ERROR(io, "a.csv': line 3 has 1 cells, and line 1 has 2", csv("1,2\n\n3\n"));
+  CHECK_ERROR(io, "line 2: '4x' in column 1", csv("1,2\n3,4x\n"));
+  CHECK_ERROR(io, "line 2: a quote is never closed", csv("1,2\n3,\"4\n"));
+  CHECK_ERROR(io, "empty", csv(""));
+  CHECK_ERROR(io, "no line of numbers", csv("a,b\n"));
+  CHECK_ERROR(io, "not text", csv(std::string("\x93NUMPY\1\0", 8)));
+  CHECK_ERROR(index, "no column 2", csv("1,2\n", {.columns = {{2}}}));
+  CHECK_ERROR(value, "separator", csv("1.2", {.separator = '.'}));
+  std::mt19937 random(2);
+  for (int round = 0; round < 2000; ++round) {
+    std::string text(random() % 12, ' ');
+    for (char& letter : text) letter = "0123,,.;\t\n\n\" -e#x'"[random() % 18];
+    const std::string error = error_of([&] { CHECK(table(text).values.size() > 0); });
+    CHECK_MESSAGE((error == "no error" || error.starts_with("io: ")), text, error);
+  }
+}
+
+TEST_CASE("text files keep every digit") {
+  const ScratchFolder folder;
+  const DeviceScope on{Device()};
+  const random::Generator g(8);
+  const Tensor x = random::normal(g, {300, 7}, {.dtype = f64}) *
+                   exp(random::uniform(g, {300, 7}, {.low = -740, .high = 700, .dtype = f64}));
+  x(0, 0).assign(nan);
+  for (const char* name : {"a.csv", "a.tsv", "a.mtx"}) {
+    io::save(folder.path(name), x);
+    CHECK(content(io::load(folder.path(name))) == content(x));
+  }
+  io::save_csv(folder.path("b.csv"), tensor({{1, -2}}), {.separator = ';', .names = {"a\"", "b"}});
+  CHECK(read_bytes(folder.path("b.csv")) == "\"a\"\"\";\"b\"\n1;-2\n");
+  CHECK_ERROR(shape, "a matrix or a vector", io::save(folder.path("c.mtx"), ones({1, 1, 1})));
+  CHECK_ERROR(dtype, "real numbers", io::save(folder.path("c.csv"), ones({1}, {.dtype = c64})));
+}
+
+TEST_CASE("a Matrix Market array has each symmetry") {
+  CHECK(content(market("array real general", "% note\n\n2 2\n1\n2.5D0\n+3\n4")) ==
+        Content{f64, {2, 2}, {1, 3, 2.5, 4}});
+  CHECK(content(market("ARRAY Integer Symmetric", "2 2\n1\n2\n3\n")) == Content{i64, {2, 2}, {1, 2, 2, 3}});
+  CHECK(content(market("array real skew-symmetric", "2 2\n5\n")) == Content{f64, {2, 2}, {0, -5, 5, 0}});
+  CHECK(market("array complex hermitian", "2 2\n1 0\n2 3\n4 0\n")(0, 1).item<std::complex<double>>() ==
+        std::complex(2.0, -3.0));
+  CHECK(market("array real general", "0 1000000000000\n").shape() == Shape{0, 1000000000000});
+  CHECK_ERROR(io, "cannot hold a matrix", market("array real general", "4294967296 4294967296\n1\n"));
+  CHECK_ERROR(io, "line 4: 'x' is not a number", market("array real general", "2 1\n1\nx\n"));
+  CHECK_ERROR(io, "'2' follows the last value", market("array real general", "1 1\n1\n2\n"));
+  CHECK_ERROR(io, "no symmetry", market("array real symmetric", "1 2\n1\n2\n"));
+  CHECK_ERROR(io, "'pattern'", market("array pattern general", "1 1\n"));
+  CHECK_ERROR(unsupported, "coordinate", market("coordinate real general", "1 1 0\n"));
+}
+
+}  // namespace
+}  // namespace numcore::test

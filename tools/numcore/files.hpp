@@ -1,0 +1,19 @@
+// Files as the command line names them: FILE, or FILE:KEY for one tensor of an archive.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "numcore/tensor.hpp"
+
+namespace numcore::tool {
+
+/// Whether `word` ends as the name of a file of tensors does.
+[[nodiscard]] bool names_file(const std::string& word);
+
+[[nodiscard]] Tensor load_named(const std::string& name);
+
+/// Tensors that name one archive go into it together.
+void save_named(std::span<const std::string> names, std::span<const Tensor> tensors);
+
+}  // namespace numcore::tool
