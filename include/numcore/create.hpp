@@ -37,14 +37,15 @@ template <ElementRange Range>
 /// A tensor of plain numbers, row-major: `tensor({1, 2.5, 3, 4}, {2, 2})`. Their highest kind decides the dtype.
 [[nodiscard]] NUMCORE_API Tensor tensor(std::span<const Scalar> values, const Shape& shape = {-1},
                                         const CreateOptions& options = {});
-[[nodiscard]] inline Tensor tensor(std::initializer_list<Scalar> values, const Shape& shape = {-1},
+[[nodiscard]] inline Tensor tensor(std::initializer_list<Scalar> values, const Shape& shape,
                                    const CreateOptions& options = {}) {
   return tensor(std::span(values.begin(), values.size()), shape, options);
 }
 
-/// A vector of plain numbers: `tensor({1, 2, 3}, {.dtype = f64})`. Being a template, it leaves `{}` to mean a shape.
+/// A vector of plain numbers: `tensor({1, 2, 3}, {.dtype = f64})`. Being a template, it leaves `{}` to mean a shape,
+/// and `{{1}, {2}}` a matrix.
 template <class = void>
-[[nodiscard]] Tensor tensor(std::initializer_list<Scalar> values, const CreateOptions& options) {
+[[nodiscard]] Tensor tensor(std::initializer_list<Scalar> values, const CreateOptions& options = {}) {
   return tensor(values, {-1}, options);
 }
 /// A matrix of plain numbers: `tensor({{1, 2}, {3, 4}})`.

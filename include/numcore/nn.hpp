@@ -2,6 +2,9 @@
 #pragma once
 
 #include "numcore/nn/activation.hpp"
+#include "numcore/nn/attention.hpp"
+#include "numcore/nn/convolution.hpp"
 #include "numcore/nn/labels.hpp"
+#include "numcore/nn/linear.hpp"
 #include "numcore/nn/normalization.hpp"
 #include "numcore/nn/pooling.hpp"

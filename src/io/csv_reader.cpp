@@ -133,20 +133,25 @@ class CsvReader {
     for (RecordReader here = records; next_closed(records, record); here = records) {
       const std::vector<std::string_view> cells = chosen_cells(record);
       const bool has_words = std::ranges::any_of(cells, is_word);
-      if (has_words) header_ = record;
+      // Of several lines alike, the first is the one to tell of.
+      if (has_words && !(is_mixed_like(header_, record) && is_mixed_like(record, header_))) header_ = record;
       if (has_words || is_empty(record) || cells.empty()) continue;
       require_plain_header(record);
       return here;
     }
     require_plain_header(header_);
-
     return records;
   }
 
-  /// A line as wide as the data with numbers among its words may be a header, or data with a mistake in it.
+  /// Whether a line of words has numbers too, and is as wide as `other`.
+  [[nodiscard]] bool is_mixed_like(const Record& words, const Record& other) const {
+    return words.cells.size() == other.cells.size() && std::ranges::any_of(chosen_cells(words), is_number);
+  }
+
+  /// Such a line just above the data may be a header, or data with a mistake in it.
   void require_plain_header(const Record& first) const {
+    if (!is_mixed_like(header_, first)) return;
     const std::vector<std::string_view> cells = chosen_cells(header_);
-    if (header_.cells.size() != first.cells.size() || std::ranges::none_of(cells, is_number)) return;
     const auto word = std::ranges::find_if(cells, is_word);
     file_.refuse(
         format("line {}: {} is not a number, though others on the line are; for a header give the option skip_lines as "
