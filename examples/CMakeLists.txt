@@ -2,4 +2,10 @@ add_executable(numcore_heat heat/heat.cpp heat/png.cpp)
 target_link_libraries(numcore_heat PRIVATE numcore::numcore)
 set_target_properties(numcore_heat PROPERTIES OUTPUT_NAME heat)
 
+add_library(numcore_gpt2_model OBJECT gpt2/model.cpp gpt2/tokenizer.cpp)
+target_link_libraries(numcore_gpt2_model PUBLIC numcore::numcore)
+add_executable(numcore_gpt2 gpt2/main.cpp)
+target_link_libraries(numcore_gpt2 PRIVATE numcore_gpt2_model)
+set_target_properties(numcore_gpt2 PROPERTIES OUTPUT_NAME gpt2)
+
 add_subdirectory(custom_kernel)
