@@ -18,7 +18,9 @@ RESIDENT_KERNEL(INDEXING_THREADS, RESIDENT) {
   const u32 tile = group_id - row * p.tiles;
   const u32 first = tile * u32(TILE_SIZE);
   const u64 row_start = u64(row) * u64(p.size);
-  const i32 held = items_held(u32(how_many(i64(p.size - first), TILE_SIZE)));
+  const u32 count = u32(how_many(i64(p.size - first), TILE_SIZE));
+  const i32 held = items_held(count);
+  const bool takes_part = team_takes_part(count);
   Keys elements = load_tile(p.source + (row_start + u64(first)) * u64(BYTES), BYTES, held);
 
   const u32 total = local_id * p.spans + tile / p.span;
@@ -27,10 +29,12 @@ RESIDENT_KERNEL(INDEXING_THREADS, RESIDENT) {
 
   Words places;
   UNROLL
-  for (i32 i = 0; i < TILE_ITEMS; ++i) places.at[i] = digit_of(key_of(KEY_AT(elements, i), p.code, IS_FLOAT), p.shift);
-  const u32 start = place_by_digit(places, held);
+  for (i32 i = 0; i < TILE_ITEMS; ++i) {
+    places.at[i] = digit_of(i < held ? key_of(KEY_AT(elements, i), p.code, IS_FLOAT) : ~KEY(0), p.shift);
+  }
+  const u32 start = place_by_digit(places, takes_part);
   offsets[local_id] = before - start;
-  EXCHANGE_KEYS(elements, places, held);
+  EXCHANGE_KEYS(elements, places, takes_part);
 
   Words positions;
   if (POSITION_BYTES != 0) {
@@ -41,7 +45,7 @@ RESIDENT_KERNEL(INDEXING_THREADS, RESIDENT) {
         positions.at[i] = AT(u32, p.source_positions, row_start + u64(first + slot_of(0)) + u64(i * TEAM));
       }
     }
-    exchange(positions, places, held);
+    exchange(positions, places, takes_part);
   }
 
   UNROLL

@@ -8,8 +8,8 @@
 #include "portable/keys.h"
 #include "portable/prefix.h"
 
-// Workgroups spend much of their time at barriers, so a multiprocessor needs several.
-#define RESIDENT (KEY_BYTES == 8 ? 3 : 4)
+// Workgroups spend much of their time at barriers, so a multiprocessor needs several. More would spill registers.
+#define RESIDENT 3
 
 // A word of each element that a thread holds.
 struct Words {
@@ -28,8 +28,11 @@ FUNCTION i32 items_held(u32 count) {
   return count > slot_of(0) ? i32((count - slot_of(0) + u32(TEAM - 1)) / u32(TEAM)) : 0;
 }
 
+// A team that has any elements works on all its slots, which saves a test for each. The empty ones must sort last.
+FUNCTION bool team_takes_part(u32 count) { return local_id / u32(TEAM) * u32(TEAM * TILE_ITEMS) < count; }
+
 // Replaces each digit by its element's slot in the new order. Returns the first slot of the digit `local_id`.
-FUNCTION u32 place_by_digit(INOUT(Words) words, i32 held) {
+FUNCTION u32 place_by_digit(INOUT(Words) words, bool takes_part) {
   const u32 lane = local_id % u32(TEAM);
   const u32 own_cells = local_id / u32(TEAM) * u32(DIGITS + TEAM);
   UNROLL
@@ -39,12 +42,12 @@ FUNCTION u32 place_by_digit(INOUT(Words) words, i32 held) {
   UNROLL
   for (i32 i = 0; i < TILE_ITEMS; ++i) {
     const u32 cell = own_cells + words.at[i];
-    if (i < held) add_to_shared(cells[cell], 0x10000u | (1u << lane));
+    if (takes_part) add_to_shared(cells[cell], 0x10000u | (1u << lane));
     team_barrier();
     const u32 seen = cells[cell];
     team_barrier();
     const u32 not_before = (seen & 0xFFFFu) >> lane;
-    if (i < held && not_before == 1u) cells[cell] = seen & 0xFFFF0000u;
+    if (not_before == 1u) cells[cell] = seen & 0xFFFF0000u;
     team_barrier();
     words.at[i] = (cell << 16) | (((seen >> 16) - count_ones(not_before)) & 0xFFFFu);
   }
@@ -71,10 +74,10 @@ FUNCTION u32 place_by_digit(INOUT(Words) words, i32 held) {
 }
 
 // Sends each word to its place, and takes those that arrive in this thread's slots.
-FUNCTION void exchange(INOUT(Words) words, Words places, i32 held) {
-  UNROLL
-  for (i32 i = 0; i < TILE_ITEMS; ++i) {
-    if (i < held) cells[cell_of(places.at[i])] = words.at[i];
+FUNCTION void exchange(INOUT(Words) words, Words places, bool takes_part) {
+  if (takes_part) {
+    UNROLL
+    for (i32 i = 0; i < TILE_ITEMS; ++i) cells[cell_of(places.at[i])] = words.at[i];
   }
   barrier();
   UNROLL
@@ -93,11 +96,12 @@ struct Keys {
 #if KEY_BYTES == 8
 #define KEY_AT(keys, i) (u64(keys.low.at[i]) | (u64(keys.high.at[i]) << 32))
 #define SET_KEY(keys, i, key) (keys.low.at[i] = u32(key), keys.high.at[i] = u32((key) >> 32))
-#define EXCHANGE_KEYS(keys, places, held) (exchange(keys.low, places, held), exchange(keys.high, places, held))
+#define EXCHANGE_KEYS(keys, places, takes_part) \
+  (exchange(keys.low, places, takes_part), exchange(keys.high, places, takes_part))
 #else
 #define KEY_AT(keys, i) keys.low.at[i]
 #define SET_KEY(keys, i, key) keys.low.at[i] = key
-#define EXCHANGE_KEYS(keys, places, held) exchange(keys.low, places, held)
+#define EXCHANGE_KEYS(keys, places, takes_part) exchange(keys.low, places, takes_part)
 #endif
 
 // This thread's part of the tile at `address`, and zeros after it.

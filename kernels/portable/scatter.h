@@ -1,5 +1,5 @@
 // Follows each element's index, in no order, and does the ACTION that indexing_parameters.h describes.
-// Adding is bound by the rate of atomics in the last-level cache. An index out of range is recorded for the host.
+// The rate of atomics in the last-level cache bounds adding. An index out of range is recorded for the host.
 
 #include "dialect/atomics.h"
 #include "portable/elements.h"

@@ -11,6 +11,7 @@ RESIDENT_KERNEL(INDEXING_THREADS, RESIDENT) {
   const u64 first = first_row * u64(p.size);
   const u32 count = u32(how_many(i64(p.count - first), i32(rows * p.size)));
   const i32 held = items_held(count);
+  const bool takes_part = team_takes_part(count);
   const u64 source = p.source + first * u64(BYTES);
   // Multiplying by this divides a slot by the size of a row.
   const u32 reciprocal = 0xFFFFFFFFu / p.size + 1u;
@@ -19,7 +20,7 @@ RESIDENT_KERNEL(INDEXING_THREADS, RESIDENT) {
   Words origins;
   UNROLL
   for (i32 i = 0; i < TILE_ITEMS; ++i) {
-    const KEY key = key_of(KEY_AT(keys, i), p.code, IS_FLOAT);
+    const KEY key = i < held ? key_of(KEY_AT(keys, i), p.code, IS_FLOAT) : ~KEY(0);
     SET_KEY(keys, i, key);
     origins.at[i] = slot_of(i);
   }
@@ -33,9 +34,9 @@ RESIDENT_KERNEL(INDEXING_THREADS, RESIDENT) {
       places.at[i] = shift < p.key_bits ? digit_of(KEY_AT(keys, i), shift)
                                         : multiply_high(origins.at[i], reciprocal) & u32(DIGITS - 1);
     }
-    place_by_digit(places, held);
-    exchange(origins, places, held);
-    if (shift + DIGIT_BITS < p.key_bits) EXCHANGE_KEYS(keys, places, held);
+    place_by_digit(places, takes_part);
+    exchange(origins, places, takes_part);
+    if (shift + DIGIT_BITS < p.key_bits) EXCHANGE_KEYS(keys, places, takes_part);
   }
 
   UNROLL

@@ -102,7 +102,10 @@ void add_atomically(GpuBackend& backend, const Scatter& scatter) {
   visit_each(backend, scatter, {variant, scatter.values.shape(), scatter.indices, &scatter.values, first, copies});
 
   if (copies == 1) return backend.run(Map{Function::identity, wide, {&first}, out});
-  backend.run(Reduce{Reducer::sum, wide, totals, AxisSet(1), strided_view(out, {out.size()}, {1})});
+  // Not a `Reduce`, which would turn an untouched -0 into +0.
+  const Tensor running = allocate(backend, scatter.operation, totals.shape(), out.dtype());
+  backend.run(Scan{Reducer::sum, wide, totals, 0, running});
+  backend.run(Copy{strided_view(running, out.shape(), out.strides(), (copies - 1) * out.size()), out});
 }
 
 /// The positions that the indices mean, each line along the axis sorted, and where in its line each was.
