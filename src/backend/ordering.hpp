@@ -36,7 +36,8 @@ struct Ordering {
   [[nodiscard, gnu::always_inline]] constexpr Key bits_of(Key key) const noexcept {
     const auto sign = static_cast<Key>(sign_bit);
     const Key ascending = key ^ static_cast<Key>(flip);
-    return is_float && ascending < sign ? sign | (sign - ascending) : ascending ^ sign;
+    const Key negative = is_float ? sign | (sign - ascending) : ascending ^ sign;
+    return ascending < sign ? negative : ascending ^ sign;
   }
 
  private:

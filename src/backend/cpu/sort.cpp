@@ -146,19 +146,40 @@ void settle_ties(const Rows<Word>& rows, const Word* row, std::span<std::uint64_
   }
 }
 
+struct KeyRange {
+  std::uint64_t least;
+  std::uint64_t greatest;
+};
+
+/// Unlike `std::ranges::minmax`, it has no branch to mispredict.
+template <class Key>
+KeyRange range_of(const Key* keys, Index count) {
+  KeyRange range{keys[0], keys[0]};
+  for (Index i = 1; i < count; ++i) {
+    range = {std::min<std::uint64_t>(range.least, keys[i]), std::max<std::uint64_t>(range.greatest, keys[i])};
+  }
+  return range;
+}
+
 template <class Word>
 void sort_positions(const Rows<Word>& rows, Index* out, Index kept) {
   const Labels labels(rows.size);
-  const int dropped = labels.excess(std::numeric_limits<Word>::max());
+  const bool may_not_fit = labels.excess(std::numeric_limits<Word>::max()) > 0;
   const bool fits_in_place = kept == rows.size;
   rows.template for_each<std::uint64_t>(fits_in_place ? 1 : 2, [&](Index row, std::uint64_t* spare) {
     Index* const positions = out + row * kept;
     std::uint64_t* const sorted = fits_in_place ? reinterpret_cast<std::uint64_t*>(positions) : spare + rows.size;
+    auto* const keys = reinterpret_cast<KeyFor<Word>*>(spare);
     rows.along([&](Index first, Index last) {
-      auto* const keys = reinterpret_cast<KeyFor<Word>*>(spare);
       rows.keys.to_keys(&rows[row][first], keys + first, last - first, rows.ordering);
-      const Labels own = labels;
-      for (Index i = first, shift = dropped; i < last; ++i) sorted[i] = own.of(std::uint64_t{keys[i]} >> shift, i);
+    });
+    // Wide integers seldom use their range, and then their distances from the least fit.
+    const KeyRange range = may_not_fit ? range_of(keys, rows.size) : KeyRange{0, 0};
+    const bool fits = labels.excess(range.greatest - range.least) == 0;
+    const std::uint64_t base = fits ? range.least : 0;
+    const int dropped = fits ? 0 : labels.excess(range.greatest);
+    rows.along([=](Index first, Index last) {
+      for (Index i = first; i < last; ++i) sorted[i] = labels.of((keys[i] - base) >> dropped, i);
     });
     quicksort({sorted, sorted + rows.size}, spare);
     if (dropped > 0) settle_ties(rows, rows[row].data(), {sorted, sorted + rows.size}, dropped, spare);

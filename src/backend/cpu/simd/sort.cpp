@@ -36,12 +36,14 @@ Vector<Key> load(const Key* keys) {
 int split_vector(const std::uint32_t* keys, std::uint32_t pivot, std::uint32_t* low, std::uint32_t* high) {
   const __m512i vector = _mm512_loadu_si512(keys);
   const __mmask16 below = _mm512_cmplt_epu32_mask(vector, _mm512_set1_epi32(static_cast<int>(pivot)));
-  const int count = __builtin_popcount(below);
-  // Compressing straight to memory is very slow on some processors.
-  _mm512_storeu_si512(low, _mm512_maskz_compress_epi32(below, vector));
-  _mm512_mask_storeu_epi32(high - (16 - count), static_cast<__mmask16>(0xFFFF >> count),
-                           _mm512_maskz_compress_epi32(_knot_mask16(below), vector));
-  return count;
+  // Compressing straight to memory, and storing under a mask, are slow on some processors.
+  const __m512i others = _mm512_maskz_compress_epi32(_knot_mask16(below), vector);
+  const __m512i backward = _mm512_set_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  const __m512i ordered =
+      _mm512_mask_compress_epi32(_mm512_maskz_permutexvar_epi32(0xFFFF, backward, others), below, vector);
+  _mm512_storeu_si512(low, ordered);
+  _mm512_storeu_si512(high - 16, ordered);
+  return __builtin_popcount(below);
 }
 
 #endif

@@ -86,7 +86,10 @@ void add_sort_cases(Cases& cases) {
     add_sorts(cases, {f32, long_row, View::dense, values}, 0);
     cases.add(topk_case({f32, long_row, View::dense, values}, 300));
   }
-  add_sorts(cases, {u64, {9000}, View::dense, uniform(0x1p63L, 0x1p63L + 0x1p16L)}, 0);
+  // Wide keys that differ only in their low bits, alone and beside far ones.
+  const Values close = uniform(0x1p63L, 0x1p63L + 0x1p16L);
+  for (const Values& values : {close, sprinkled(close, ordinary(), 100)})
+    add_sorts(cases, {u64, {9000}, View::dense, values}, 0);
   for (const View view : awkward_views) {
     for (const int axis : {0, 1, 2}) add_sorts(cases, {f32, {5, 33, 7}, view}, axis);
   }
