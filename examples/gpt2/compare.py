@@ -15,7 +15,10 @@ import numpy as np
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-PROMPTS = ["Alan Turing theorized that computers would one day become", "It's 20°C  in Zürich…\n\n  and we'll pay $1,234.56 for"]
+PROMPTS = [
+    "Alan Turing theorized that computers would one day become",
+    "It's 20°C  in Zürich…\n\n  and we'll pay $1,234.56 for",
+]
 TOKENS = 50
 LARGEST_ERROR = 1e-3
 

@@ -22,6 +22,7 @@ Character first_of(std::string_view text) {
   const locale_t outer = uselocale(unicode);
   wchar_t code = 0;
   std::mbstate_t state{};
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): it has a state of its own
   const std::size_t size = std::mbrtowc(&code, text.data(), text.size(), &state);
   const Kind kind = std::iswdigit(code) != 0   ? Kind::digit
                     : std::iswalpha(code) != 0 ? Kind::letter
