@@ -20,6 +20,10 @@ struct Capabilities {
   /// Whether Vulkan offers 16 by 16 cooperative matrices of these dtypes with f32 sums.
   bool cooperative_f16 = false;
   bool cooperative_bf16 = false;
+  /// Whether Vulkan offers atomic additions to an f64 in memory.
+  bool atomic_f64 = false;
+
+  [[nodiscard]] bool adds_f64_atomically() const noexcept { return cuda_architecture > 0 || atomic_f64; }
 };
 
 /// NUMCORE_KERNELS: where kernels may come from.

@@ -60,9 +60,6 @@ Variant moving_bits(const Kernel& kernel, const char* action) {
   return Variant(kernel).require("ACTION", action).require("COMPUTE", "DTYPE_BITS");
 }
 
-/// Vulkan's atomics on f64 are optional.
-bool adds_f64_atomically(const Capabilities& device) { return device.cuda_architecture > 0; }
-
 bool suits_atomics(const Scatter& scatter, const Capabilities& device) {
   // Below this, sorting costs little, and keeps the sum reproducible to the last bit.
   constexpr std::int64_t many_reals = 1 << 16;
@@ -73,7 +70,7 @@ bool suits_atomics(const Scatter& scatter, const Capabilities& device) {
   if (scatter.combine != Combine::sum || scatter.out.size() / 4 > count) return false;
   if (is_integer(scatter.out.dtype())) return true;
   const bool has_long_rows = is_shared_along(scatter.indices, 2) && scatter.values.shape()[2] >= long_row;
-  return scatter.out.dtype() == f32 && adds_f64_atomically(device) && count >= many_reals && !has_long_rows;
+  return scatter.out.dtype() == f32 && device.adds_f64_atomically() && count >= many_reals && !has_long_rows;
 }
 
 /// Integers wrap alike in any order. Reals are added in f64, where the order seldom reaches the bits of an f32.

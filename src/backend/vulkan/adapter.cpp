@@ -180,6 +180,7 @@ void examine(Adapter& adapter) {
   }
   adapter.is_portability_subset = survey.has("VK_KHR_portability_subset");
   adapter.capabilities.has_f64 = survey.features.features.shaderFloat64 != VK_FALSE;
+  adapter.capabilities.atomic_f64 = survey.float_atomics.shaderBufferFloat64AtomicAdd != VK_FALSE;
   adapter.float_modes = float_modes(survey.properties12);
   adapter.shader_features = shader_features(survey);
   adapter.pushed_descriptors = survey.pushing.maxPushDescriptors;
