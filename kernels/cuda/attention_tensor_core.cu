@@ -16,6 +16,8 @@
 constexpr i32 tile_keys = 64;
 constexpr i32 blocks = TILE_QUERIES / 64;  // Of 16 queries, in each warp.
 constexpr f32 log2_e = 1.44269504f;
+// The sums are scaled down only once a weight would pass 2 to this power, which after the first keys is seldom.
+constexpr f32 headroom = 8;
 static_assert((TILE_QUERIES + 2 * tile_keys) * WIDTH * input_bytes <= SHARED_BYTES);
 
 typedef Stream<TILE_QUERIES, true> QueryStream;
@@ -83,7 +85,7 @@ FUNCTION void add_values(Sums& sums, const Scores& weights, u32 values) {
     UNROLL
     for (i32 i = 0; i < 4 * blocks; ++i) {
       const f32* pair = weights[i / 4][2 * step + (i & 2) / 2] + 2 * (i & 1);
-      left[i / 4].word[i & 3] = pair_of(pair[0], pair[1]);
+      left[i / 4].word[i & 3] = rounded_pair(pair[0], pair[1]);
     }
     UNROLL
     for (i32 n = 0; n < WIDTH / 16; ++n) {
@@ -178,25 +180,35 @@ KERNEL(threads) {
       }
     }
 
-    // Four neighbouring threads share each row.
+    f32 highest[2 * blocks];
+    bool has_risen = false;
     UNROLL
     for (i32 row = 0; row < 2 * blocks; ++row) {
-      f32 peak = peaks[row];
+      highest[row] = peaks[row];
       UNROLL
-      for (i32 i = 0; i < tile_keys / 4; ++i) peak = fmaxf(peak, at(scores, row, i));
-      peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, 1));
-      peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, 2));
-      const f32 base = base_of(peak);
-      const f32 decay = quick_exp2((peaks[row] - base) * to_exponent);
-      peaks[row] = peak;
-      totals[row] *= decay;
+      for (i32 i = 0; i < tile_keys / 4; ++i) highest[row] = fmaxf(highest[row], at(scores, row, i));
+      has_risen |= (highest[row] - peaks[row]) * to_exponent > headroom;
+    }
+    if (__any_sync(~0u, has_risen)) {
+      // Four neighbouring threads share each row.
       UNROLL
-      for (i32 i = 0; i < tile_keys / 4; ++i) {
-        at(scores, row, i) = quick_exp2((at(scores, row, i) - base) * to_exponent);
+      for (i32 row = 0; row < 2 * blocks; ++row) {
+        f32 peak = fmaxf(highest[row], __shfl_xor_sync(~0u, highest[row], 1));
+        peak = fmaxf(peak, __shfl_xor_sync(~0u, peak, 2));
+        const f32 decay = quick_exp2((peaks[row] - base_of(peak)) * to_exponent);
+        peaks[row] = peak;
+        totals[row] *= decay;
+        UNROLL
+        for (i32 i = 0; i < WIDTH / 4; ++i) at(sums, row, i) *= decay;
+      }
+    }
+    UNROLL
+    for (i32 i = 0; i < tile_keys / 4; ++i) {
+      UNROLL
+      for (i32 row = 0; row < 2 * blocks; ++row) {
+        at(scores, row, i) = quick_exp2((at(scores, row, i) - base_of(peaks[row])) * to_exponent);
         totals[row] += at(scores, row, i);
       }
-      UNROLL
-      for (i32 i = 0; i < WIDTH / 4; ++i) at(sums, row, i) *= decay;
     }
     add_values(sums, scores, values);
   }
@@ -231,7 +243,7 @@ KERNEL(threads) {
     UNROLL
     for (i32 i = 0; i < WIDTH / 4; i += 2) {
       *reinterpret_cast<u32*>(shared_memory + query_of(row) * staged_row_bytes + 2 * column_of(i)) =
-          totals[row] != 0 ? pair_of(at(sums, row, i) * inverse, at(sums, row, i + 1) * inverse) : 0;
+          totals[row] != 0 ? rounded_pair(at(sums, row, i) * inverse, at(sums, row, i + 1) * inverse) : 0;
     }
   }
   barrier();

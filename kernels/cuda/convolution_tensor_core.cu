@@ -8,11 +8,11 @@
 #define A_ALONG_K 1
 #define B_ALONG_K 1
 #include "portable/elements.h"
-#include "portable/runs.h"
-
-#include "portable/windows.h"
 
 #include "cuda/tile_product.h"
+
+#include "portable/runs.h"
+#include "portable/windows.h"
 
 // A thread's own would take registers that the sums need.
 SHARED Position windows[TILE_N];

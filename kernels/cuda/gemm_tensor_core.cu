@@ -35,13 +35,16 @@ KERNEL(threads) {
   });
 
 #ifdef EPILOGUE
-  stage_sums(sums);
   const i32 column = 8 * (local_id % (TILE_N / 8));
+  const i32 valid = tile.columns - column;
+  const Run biases = load_addends(p.epilogue.bias, p.out_dtype, tile.first_column + column, valid);
+  stage_sums(sums);
   NO_UNROLL
   for (i32 row = local_id / (TILE_N / 8); row < tile.rows; row += threads / (TILE_N / 8)) {
-    store_finished(run_of(staged_pack(row, column), staged_pack(row, column + 4)), p.epilogue, ACTIVATION, p.target,
-                   p.out_dtype, tile.out_index + row * p.b.outer + column, tile.first_column + column,
-                   tile.columns - column);
+    const u64 element = tile.out_index + row * p.b.outer + column;
+    const Run residuals = load_addends(p.epilogue.residual, p.out_dtype, element, valid);
+    const Run run = run_of(staged_pack(row, column), staged_pack(row, column + 4));
+    store_run(finished_run(run, biases, ACTIVATION, residuals), p.target, p.out_dtype, element, valid);
   }
 #else
   // 32-bit results go straight out: the four threads of a row fill a 32-byte sector.

@@ -100,7 +100,7 @@ FUNCTION void multiply_accumulate(T (&sums)[4], const Fragment& a, u32 b0, u32 b
 }
 
 // Two values, rounded to the 16-bit INPUT, as one word of a fragment.
-FUNCTION u32 pair_of(f32 low, f32 high) {
+FUNCTION u32 rounded_pair(f32 low, f32 high) {
   u32 word;
 #if __CUDA_ARCH__ >= 800 && INPUT == DTYPE_F16
   asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));

@@ -1,4 +1,4 @@
-// The parameter block of the convolutions. What parameters.h says of blocks holds here.
+// The parameter blocks of the convolutions. What parameters.h says of blocks holds here.
 
 // No position in a padded image reaches this.
 #define POSITION_LIMIT 0x40000000
@@ -37,4 +37,14 @@ struct ConvolutionParameters {
   i32 dtype;
   i32 out_dtype;
   i32 out_is_packed;  // Whether each 8 pixels of the output are adjacent and aligned.
+};
+
+#define CHANNEL_RUN_PACKS 4  // The packs of 16 bytes that one thread gathers.
+
+// The source is [image][group][channel][y][x], and the target row-major [image][group][y][x][pack].
+struct PackChannelsParameters {
+  u64 target;
+  u64 source;
+  i64 extent[5];
+  i64 stride[5];
 };

@@ -133,17 +133,16 @@ FUNCTION void store_pixel(ConvolutionParameters c, Tile tile, u64 target, i32 ro
   if (c.out_dtype == DTYPE_F32) {
     AT(f32, address, 0) = sum;
   } else {
-    AT(u16, address, 0) = u16(encode_part(sum, INPUT).x);
+    AT(u16, address, 0) = u16(rounded_pair(sum, sum));
   }
 }
 
 // The same for 8 pixels of a packed output.
 FUNCTION void store_pixels(ConvolutionParameters c, Tile tile, u64 target, i32 row, Run run) {
   const f32 bias = bias_of(tile, row, INPUT);
-  u32x4 results = bits32(0u);
   UNROLL
-  for (i32 i = 0; i < 8; ++i) results = with_element(results, 2, i, encode_part(run.sum[i] + bias, INPUT));
-  store_wide(target + u64(i64(row) * c.out_filter_stride), results);
+  for (i32 i = 0; i < 8; ++i) run.sum[i] += bias;
+  store_wide(target + u64(i64(row) * c.out_filter_stride), narrowed(run));
 }
 
 #endif

@@ -1,6 +1,6 @@
 // Attention of f16 or bf16 on cooperative matrices, for widths up to WIDTH.
 //
-// Each of four subgroups takes a quarter of a tile's queries through the keys, a few dozen at a time, while the next
+// Each of four subgroups takes a quarter of a tile's queries through the keys, 32 at a time, while the next
 // are on their way to registers. Which thread holds which sum of a matrix is not specified, so each 16 rows of scores
 // pass through shared memory, where two threads a row turn them into weights. That traffic bounds it. Rows of q, k and
 // v are contiguous and aligned to 16 bytes.
@@ -22,8 +22,8 @@
 #endif
 
 #define THREADS 128
-#define BLOCKS (TILE_QUERIES / 64)  // Of 16 queries, in each subgroup.
-#define TILE_KEYS (4096 / WIDTH)
+#define BLOCKS (TILE_QUERIES / 64)  // Of 16 queries, in each subgroup: one or two.
+#define TILE_KEYS 32
 #define KEY_BLOCKS (TILE_KEYS / 16)
 #define WIDTH_BLOCKS (WIDTH / 16)
 #define THREAD_KEYS (TILE_KEYS / 2)
@@ -32,7 +32,7 @@
 #define ROW_PACKS (WIDTH / 8)
 #define PITCH (ROW_PACKS + 1)
 #define LOADS (TILE_KEYS * ROW_PACKS / THREADS)
-#define SCRATCH_PITCH 17
+#define SCRATCH_PITCH (TILE_KEYS / 4 + 1)
 
 // Scaling the sums down takes a trip through shared memory, so it waits until a score is this far above the base of
 // the weights. They then stay far below the largest f16.
@@ -42,10 +42,9 @@
 shared u32x4 keys[TILE_KEYS * PITCH];
 shared u32x4 values[TILE_KEYS * PITCH];
 shared u32x4 scratch[4 * 16 * SCRATCH_PITCH];  // 16 rows for each subgroup.
-shared u32x4 decays[4 * 16 * 4];               // Likewise.
 
 // Weights are never negative, and one that is NaN has spoilt its total already.
-u32 pair_of(f32 low, f32 high) {
+u32 pair_of_weights(f32 low, f32 high) {
   if (INPUT == DTYPE_F16) return packHalf2x16(vec2(low, high));
   return ((bits_of(low) + 0x8000u) >> 16) | ((bits_of(high) + 0x8000u) & 0xFFFF0000u);
 }
@@ -92,23 +91,27 @@ KERNEL(THREADS) {
   f32 totals[BLOCKS];  // Of this thread's weights alone.
   UNROLL
   for (i32 m = 0; m < BLOCKS; ++m) {
-    const i32 query = first_query + 16 * m + row;
-    UNROLL
-    for (i32 i = 0; i < ROW_PACKS / 2; ++i) {
-      const i32 pack = 2 * i + side;
-      const i32 valid = query < tile.queries ? p.width - 8 * pack : 0;
-      const u64 address = tile.q + u64(i64(query) * p.q.row_stride + i64(16 * pack));
-      scratch[own_row + pack] = first_elements(load_if(valid, address, p.q.address), valid);
-    }
-    subgroupBarrier();
-    UNROLL
-    for (i32 n = 0; n < WIDTH_BLOCKS; ++n) {
-      queries[m * WIDTH_BLOCKS + n] = load_left(scratch[own_scratch + 2 * n], ROW_MAJOR, SCRATCH_PITCH);
-      sums[m * WIDTH_BLOCKS + n] = filled_sums(0.0);
-    }
-    subgroupBarrier();
     peaks[m] = no_score();
     totals[m] = 0.0;
+  }
+  // The queries arrive 64 columns of a block at a time.
+  UNROLL
+  for (i32 part = 0; part < BLOCKS * WIDTH / 64; ++part) {
+    const i32 query = first_query + 16 * (part / (WIDTH / 64)) + row;
+    UNROLL
+    for (i32 i = 0; i < 4; ++i) {
+      const i32 column = 64 * (part % (WIDTH / 64)) + 8 * (2 * i + side);
+      const i32 valid = query < tile.queries ? p.width - column : 0;
+      const u64 address = tile.q + u64(i64(query) * p.q.row_stride + i64(2 * column));
+      scratch[own_row + 2 * i + side] = first_elements(load_if(valid, address, p.q.address), valid);
+    }
+    subgroupBarrier();
+    UNROLL
+    for (i32 n = 0; n < 4; ++n) {
+      queries[4 * part + n] = load_left(scratch[own_scratch + 2 * n], ROW_MAJOR, SCRATCH_PITCH);
+      sums[4 * part + n] = filled_sums(0.0);
+    }
+    subgroupBarrier();
   }
 
   for (i32 first_key = 0; first_key < tile.keys; first_key += TILE_KEYS) {
@@ -143,23 +146,29 @@ KERNEL(THREADS) {
         store_sums(scratch[own_scratch + 4 * n], products[m * KEY_BLOCKS + n], ROW_MAJOR, SCRATCH_PITCH);
       }
       subgroupBarrier();
+      const i32 query = first_query + 16 * m + row;
+      const i32 own_key = first_key + side * THREAD_KEYS;
+      const i32 own_scores = own_row + side * (THREAD_KEYS / 4);
+#if MASKED
+      NO_UNROLL
+      for (i32 i = 0; i < THREAD_KEYS / 4; ++i) {
+        u32x4 pack = scratch[own_scores + i];
+        UNROLL
+        for (i32 j = 0; j < 4; ++j) {
+          const u64 address =
+              mask_address(tile, p.mask, min(query, tile.queries - 1), min(own_key + 4 * i + j, tile.keys - 1));
+          pack[j] = bits_of(masked(from_bits(pack[j]) * scale, address, MASK_DTYPE));
+        }
+        scratch[own_scores + i] = pack;
+      }
+#endif
       f32 scores[THREAD_KEYS];
       UNROLL
       for (i32 i = 0; i < THREAD_KEYS / 4; ++i) {
-        const u32x4 pack = scratch[own_row + side * (THREAD_KEYS / 4) + i];
+        const u32x4 pack = scratch[own_scores + i];
         UNROLL
-        for (i32 j = 0; j < 4; ++j) scores[4 * i + j] = from_bits(pack[j]) * scale;
+        for (i32 j = 0; j < 4; ++j) scores[4 * i + j] = MASKED != 0 ? from_bits(pack[j]) : from_bits(pack[j]) * scale;
       }
-
-      const i32 query = first_query + 16 * m + row;
-      const i32 own_key = first_key + side * THREAD_KEYS;
-#if MASKED
-      UNROLL
-      for (i32 i = 0; i < THREAD_KEYS; ++i) {
-        const u64 address = mask_address(tile, p.mask, min(query, tile.queries - 1), min(own_key + i, tile.keys - 1));
-        scores[i] = masked(scores[i], address, MASK_DTYPE);
-      }
-#endif
       if (first_key + TILE_KEYS > min(tile.keys, tile.diagonal + first_query + 16 * m + 1)) {
         const i32 visible = visible_keys(tile, query) - own_key;
         UNROLL
@@ -174,11 +183,11 @@ KERNEL(THREADS) {
         const f32 decay = exp2((peaks[m] - base_of(peak)) * LOG2_E);
         peaks[m] = peak;
         totals[m] *= decay;
-        const i32 own_decays = i32(gl_SubgroupID) * 16 * 4;
-        decays[own_decays + 4 * row + side] = u32x4(bits_of(decay));
-        decays[own_decays + 4 * row + side + 2] = u32x4(bits_of(decay));
         subgroupBarrier();
-        SumMatrix factors = load_sums(decays[own_decays], ROW_MAJOR, 4);
+        scratch[own_row + side] = u32x4(bits_of(decay));
+        scratch[own_row + side + 2] = u32x4(bits_of(decay));
+        subgroupBarrier();
+        SumMatrix factors = load_sums(scratch[own_scratch], ROW_MAJOR, SCRATCH_PITCH);
         UNROLL
         for (i32 n = 0; n < WIDTH_BLOCKS; ++n) {
           sums[m * WIDTH_BLOCKS + n] = multiply_elements(sums[m * WIDTH_BLOCKS + n], factors);
@@ -195,7 +204,7 @@ KERNEL(THREADS) {
           const f32 low = exp2((scores[8 * i + 2 * j] - base) * LOG2_E);
           const f32 high = exp2((scores[8 * i + 2 * j + 1] - base) * LOG2_E);
           totals[m] += low + high;
-          pack[j] = pair_of(low, high);
+          pack[j] = pair_of_weights(low, high);
         }
         scratch[own_row + side * (THREAD_KEYS / 8) + i] = pack;
       }
@@ -220,32 +229,34 @@ KERNEL(THREADS) {
     }
   }
 
-  // The sums leave through shared memory too, 64 columns at a time.
-  UNROLL
-  for (i32 m = 0; m < BLOCKS; ++m) {
+  // The sums leave through shared memory too, 32 columns of a block at a time. The later ones then move up, for the
+  // reason that tile_product.h gives.
+  NO_UNROLL
+  for (i32 part = 0; part < BLOCKS * WIDTH / 32; ++part) {
+    const i32 m = part / (WIDTH / 32);
     const i32 query = first_query + 16 * m + row;
-    const f32 total = totals[m] + subgroupShuffleXor(totals[m], 16u);
+    const f32 own_total = m == 0 ? totals[0] : totals[BLOCKS - 1];
+    const f32 total = own_total + subgroupShuffleXor(own_total, 16u);
     const bool is_whole = p.splits == 1;
     const u64 first = is_whole ? (tile.out_row + u64(query)) * u64(p.value_width)
                                : partial_index(tile, query, p.splits, p.value_width);
-    if (!is_whole && side == 0 && query < tile.queries) STORE_STATISTICS(first, peaks[m], total)
+    if (!is_whole && side == 0 && query < tile.queries)
+      STORE_STATISTICS(first, m == 0 ? peaks[0] : peaks[BLOCKS - 1], total)
+
     UNROLL
-    for (i32 part = 0; part < WIDTH / 64; ++part) {
+    for (i32 n = 0; n < 2; ++n) store_sums(scratch[own_scratch + 4 * n], sums[n], ROW_MAJOR, SCRATCH_PITCH);
+    UNROLL
+    for (i32 i = 2; i < BLOCKS * WIDTH_BLOCKS; ++i) sums[i - 2] = sums[i];
+    subgroupBarrier();
+    NO_UNROLL
+    for (i32 pack = 2 * side; pack < 8; pack += 4) {
+      Run run = run_of(scratch[own_row + pack], scratch[own_row + pack + 1]);
       UNROLL
-      for (i32 n = 0; n < 4; ++n) {
-        store_sums(scratch[own_scratch + 4 * n], sums[m * WIDTH_BLOCKS + 4 * part + n], ROW_MAJOR, SCRATCH_PITCH);
-      }
-      subgroupBarrier();
-      NO_UNROLL
-      for (i32 pack = 2 * side; pack < 16; pack += 4) {
-        Run run = run_of(scratch[own_row + pack], scratch[own_row + pack + 1]);
-        UNROLL
-        for (i32 i = 0; i < 8; ++i) run.sum[i] = is_whole ? normalized(run.sum[i], total) : run.sum[i];
-        const i32 column = 64 * part + 4 * pack;
-        store_run(run, p.target, is_whole ? INPUT : DTYPE_F32, first + u64(column),
-                  query < tile.queries ? tile.values - column : 0);
-      }
-      subgroupBarrier();
+      for (i32 i = 0; i < 8; ++i) run.sum[i] = is_whole ? normalized(run.sum[i], total) : run.sum[i];
+      const i32 column = 32 * (part % (WIDTH / 32)) + 4 * pack;
+      store_run(run, p.target, is_whole ? INPUT : DTYPE_F32, first + u64(column),
+                query < tile.queries ? tile.values - column : 0);
     }
+    subgroupBarrier();
   }
 }

@@ -46,9 +46,9 @@ KERNEL(THREADS) {
   const u32 run = p.out_is_packed != 0 ? 8u : 1u;
   const i32 column = i32(local_id * run % u32(TILE_N));
   const u64 target = target_of(p, tile, column);
-  UNROLL
+  NO_UNROLL
   for (i32 band = 0; band < BLOCKS_M; ++band) {
-    STAGE_BAND(band)
+    STAGE_BAND()
     NO_UNROLL
     for (i32 staged = i32(local_id * run / u32(TILE_N)); staged < 32; staged += i32(u32(THREADS) * run / u32(TILE_N))) {
       const i32 row = row_in_tile(band, staged);

@@ -34,6 +34,16 @@ spirv_instruction(id = 133) SumMatrix multiply_elements(SumMatrix a, SumMatrix b
 spirv_instruction(id = 80) SumMatrix filled_sums(f32 value);
 // clang-format on
 
+// Two values, rounded to INPUT, as one word. A driver weighs a function before it folds its constants, and several
+// calls of `encode_part` are enough to make a kernel three times slower.
+u32 rounded_pair(f32 low, f32 high) {
+#if INPUT == DTYPE_F16
+  return encode_f16(low) | (encode_f16(high) << 16);
+#else
+  return encode_bf16(low) | (encode_bf16(high) << 16);
+#endif
+}
+
 // The 16 aligned bytes at `address` if any of their elements is valid, else those at `anywhere`. A load that no branch
 // guards stays in flight until `first_elements` needs it.
 u32x4 load_if(i32 valid, u64 address, u64 anywhere) { return load_wide(valid > 0 ? address : anywhere); }

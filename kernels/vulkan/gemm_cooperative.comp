@@ -32,20 +32,22 @@ KERNEL(THREADS) {
   MULTIPLY_TILE(tile.depth)
 
   const i32 column = 8 * i32(local_id % u32(TILE_N / 8));
-  UNROLL
+#ifdef EPILOGUE
+  const Run biases = load_addends(p.epilogue.bias, p.out_dtype, tile.first_column + u64(column), tile.columns - column);
+#endif
+  NO_UNROLL
   for (i32 band = 0; band < BLOCKS_M; ++band) {
-    STAGE_BAND(band)
+    STAGE_BAND()
     NO_UNROLL
     for (i32 staged = i32(local_id / u32(TILE_N / 8)); staged < 32; staged += THREADS / (TILE_N / 8)) {
       const i32 row = row_in_tile(band, staged);
       const i32 valid = row < tile.rows ? tile.columns - column : 0;
       const u64 element = tile.out_index + u64(i64(row) * p.b.outer + i64(column));
+      Run run = staged_run(staged, column);
 #ifdef EPILOGUE
-      store_finished(staged_run(staged, column), p.epilogue, ACTIVATION, p.target, p.out_dtype, element,
-                     tile.first_column + u64(column), valid);
-#else
-      store_run(staged_run(staged, column), p.target, p.out_dtype, element, valid);
+      run = finished_run(run, biases, ACTIVATION, load_addends(p.epilogue.residual, p.out_dtype, element, valid));
 #endif
+      store_run(run, p.target, p.out_dtype, element, valid);
     }
   }
 }

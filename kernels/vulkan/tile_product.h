@@ -19,12 +19,17 @@
 #define SLICE_PACKS(extent, along_k) ((along_k != 0 ? extent : SLICE) * PITCH(extent, along_k))
 #define LOADS(extent) (extent * SLICE / 8 / THREADS)
 #define LEFT_PACKS SLICE_PACKS(TILE_M, A_ALONG_K)
-#define STAGE_PACKS (LEFT_PACKS + SLICE_PACKS(TILE_N, B_ALONG_K))
 
-shared u32x4 slices[2 * STAGE_PACKS];
+// A second stage would save a barrier, but on an H200 leaves room for only one workgroup on each multiprocessor, and
+// takes half as long again.
+shared u32x4 slices[LEFT_PACKS + SLICE_PACKS(TILE_N, B_ALONG_K)];
+
+// The two short rows that 8 threads store together are 4 apart, which puts them in different banks.
+u32 interleaved(u32 row) { return (row & ~7u) | ((row & 1u) << 2) | ((row >> 1) & 3u); }
 
 // Where in a stored slice a thread's pack number `i` lies.
-#define PACK_ROW(i, extent, along_k) i32((local_id + u32(i * THREADS)) / u32(ROW_PACKS(extent, along_k)))
+#define PACK_ROW(i, extent, along_k) \
+  (i32(interleaved(local_id / u32(ROW_PACKS(extent, along_k)))) + i * (THREADS / ROW_PACKS(extent, along_k)))
 #define PACK_COLUMN(extent, along_k) i32(local_id % u32(ROW_PACKS(extent, along_k)))
 
 // How many elements of that pack exist, in a slice of `outer` by `depth`.
@@ -68,18 +73,18 @@ shared u32x4 slices[2 * STAGE_PACKS];
   UNROLL                                                           \
   for (i32 i = 0; i < BLOCKS_M * BLOCKS_N; ++i) sums[i] = filled_sums(0.0);
 
-#define MULTIPLY_SLICES(stage)                                                                       \
+#define MULTIPLY_SLICES()                                                                            \
   UNROLL                                                                                             \
   for (i32 k = 0; k < SLICE; k += 16) {                                                              \
     RightMatrix b[BLOCKS_N];                                                                         \
     UNROLL                                                                                           \
     for (i32 n = 0; n < BLOCKS_N; ++n) {                                                             \
-      b[n] = load_right(BLOCK(stage + LEFT_PACKS, TILE_N, B_ALONG_K, first_column + 16 * n, k),      \
+      b[n] = load_right(BLOCK(LEFT_PACKS, TILE_N, B_ALONG_K, first_column + 16 * n, k),              \
                         B_ALONG_K != 0 ? COLUMN_MAJOR : ROW_MAJOR, PITCH(TILE_N, B_ALONG_K));        \
     }                                                                                                \
     UNROLL                                                                                           \
     for (i32 m = 0; m < BLOCKS_M; ++m) {                                                             \
-      LeftMatrix a = load_left(BLOCK(stage, TILE_M, A_ALONG_K, first_row + 16 * m, k),               \
+      LeftMatrix a = load_left(BLOCK(0, TILE_M, A_ALONG_K, first_row + 16 * m, k),                   \
                                A_ALONG_K != 0 ? ROW_MAJOR : COLUMN_MAJOR, PITCH(TILE_M, A_ALONG_K)); \
       UNROLL                                                                                         \
       for (i32 n = 0; n < BLOCKS_N; ++n)                                                             \
@@ -88,35 +93,38 @@ shared u32x4 slices[2 * STAGE_PACKS];
   }
 
 // The whole walk, for a kernel that defines FETCH(unfetched) to fill `a_packs` and `b_packs`, and TRIM(unfetched).
-#define MULTIPLY_TILE(depth)                                      \
-  {                                                               \
-    u32x4 a_packs[LOADS(TILE_M)];                                 \
-    u32x4 b_packs[LOADS(TILE_N)];                                 \
-    i32 stage = 0;                                                \
-    i32 unfetched = depth;                                        \
-    FETCH(unfetched)                                              \
-    while (unfetched > 0) {                                       \
-      TRIM(unfetched)                                             \
-      SHARE_SLICE(stage, a_packs, TILE_M, A_ALONG_K)              \
-      SHARE_SLICE(stage + LEFT_PACKS, b_packs, TILE_N, B_ALONG_K) \
-      unfetched -= SLICE;                                         \
-      FETCH(unfetched)                                            \
-      barrier();                                                  \
-      MULTIPLY_SLICES(stage)                                      \
-      stage = STAGE_PACKS - stage;                                \
-    }                                                             \
+#define MULTIPLY_TILE(depth)                              \
+  {                                                       \
+    u32x4 a_packs[LOADS(TILE_M)];                         \
+    u32x4 b_packs[LOADS(TILE_N)];                         \
+    i32 unfetched = depth;                                \
+    FETCH(unfetched)                                      \
+    while (unfetched > 0) {                               \
+      TRIM(unfetched)                                     \
+      SHARE_SLICE(0, a_packs, TILE_M, A_ALONG_K)          \
+      SHARE_SLICE(LEFT_PACKS, b_packs, TILE_N, B_ALONG_K) \
+      unfetched -= SLICE;                                 \
+      FETCH(unfetched)                                    \
+      barrier();                                          \
+      MULTIPLY_SLICES()                                   \
+      barrier();                                          \
+    }                                                     \
   }
 
 // Which thread holds which sum is not specified, so they leave through shared memory, in BLOCKS_M bands of 32 rows.
 #define BAND_PITCH (TILE_N / 4 + 1)
 
-#define STAGE_BAND(band)                                                                        \
-  barrier();                                                                                    \
-  UNROLL                                                                                        \
-  for (i32 n = 0; n < BLOCKS_N; ++n) {                                                          \
-    store_sums(slices[i32(gl_SubgroupID >> 1) * 16 * BAND_PITCH + (first_column >> 2) + 4 * n], \
-               sums[band * BLOCKS_N + n], ROW_MAJOR, BAND_PITCH);                               \
-  }                                                                                             \
+// Stages the next band, and moves the later ones up. A loop over the bands then names the same sums each time; if it
+// indexed them, and a driver did not unroll it, they would all leave the registers.
+#define STAGE_BAND()                                                                                                \
+  barrier();                                                                                                        \
+  UNROLL                                                                                                            \
+  for (i32 n = 0; n < BLOCKS_N; ++n) {                                                                              \
+    store_sums(slices[i32(gl_SubgroupID >> 1) * 16 * BAND_PITCH + (first_column >> 2) + 4 * n], sums[n], ROW_MAJOR, \
+               BAND_PITCH);                                                                                         \
+  }                                                                                                                 \
+  UNROLL                                                                                                            \
+  for (i32 i = BLOCKS_N; i < BLOCKS_M * BLOCKS_N; ++i) sums[i - BLOCKS_N] = sums[i];                                \
   barrier();
 
 // The row of the tile that is number `staged` in a band.

@@ -34,8 +34,8 @@ struct BlasProduct {
   friend auto operator<=>(const BlasProduct&, const BlasProduct&) = default;
 };
 
-/// Nothing if the dtypes differ, if a matrix has no dense rows or columns, if the batch has no single stride, or if k
-/// is over `longest_k`: a vendor does not promise to add a long sum as a tree.
+/// Nothing if there is an epilogue, if the dtypes differ, if a matrix has no dense rows or columns, if the batch has no
+/// single stride, or if k is over `longest_k`: a vendor does not promise to add a long sum as a tree.
 [[nodiscard]] std::optional<BlasProduct> as_blas_product(const Matmul& matmul, std::int64_t longest_k);
 
 /// The multiply-adds of the whole product, which may be more than an integer holds.

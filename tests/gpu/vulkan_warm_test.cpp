@@ -46,6 +46,23 @@ TEST_CASE("warming reports progress and leaves its variants ready") {
   CHECK(cache::activity().hits + cache::activity().misses == before.hits + before.misses);
 }
 
+TEST_CASE("recorded variants of generated kernels can be warmed") {
+  const DeviceScope on(vulkan0);
+  const auto work = [] { return ElementwiseFunction({"x", "y"}, "x * y + 3")(ones({2, 3}), counting({3})); };
+  const ScratchFolder folder;
+  if (current_step().empty()) {
+    set_environment("NUMCORE_RECORD_KERNELS", folder.path("used.txt"));
+    set_environment("RECORDED", folder.path("used.txt"));
+    static_cast<void>(work());
+    CHECK(passes_as_step("warm"));
+    return;
+  }
+  CHECK(cache::warm({.variants = cache::read_variants(environment("RECORDED").value())}).skipped == 0);
+  const std::size_t warmed = cache::loaded_variants().size();
+  CHECK(content(work()) == Content{f32, {2, 3}, {3, 4, 5, 3, 4, 5}});
+  CHECK(cache::loaded_variants().size() == warmed);
+}
+
 TEST_CASE("warming skips what is not for this device and refuses nonsense") {
   const auto warm = [](std::vector<std::string> variants) { return cache::warm({.variants = std::move(variants)}); };
   const cache::WarmReport report = warm({"", "cuda/gemm_tensor_core.cu STAGES=3", "mine.cu", "mine.cu"});

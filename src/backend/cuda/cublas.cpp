@@ -9,6 +9,7 @@
 #include "backend/cuda/cublas_api.hpp"
 #include "backend/cuda/driver.hpp"
 #include "backend/gpu/gpu_backend.hpp"
+#include "backend/gpu/products.hpp"
 #include "core/dtype.hpp"
 #include "core/format.hpp"
 
@@ -66,6 +67,7 @@ std::optional<lt::DataType> data_type_of(DType dtype) {
 /// All that the choice of an algorithm depends on.
 struct Problem {
   BlasProduct product;
+  DType result;  ///< The dtype of the factors, or its compute type.
   bool allows_tf32;
   /// Of every matrix of `first`, `second` and the result, in bytes.
   std::array<std::uint32_t, 3> alignments;
@@ -83,6 +85,7 @@ std::uint32_t alignment_of(const Tensor& x, std::int64_t batch_stride) {
 
 Problem problem_of(const Matmul& matmul, const BlasProduct& product) {
   return {product,
+          matmul.out.dtype(),
           product.dtype == f32 && matmul.precision == Precision::tf32,
           {alignment_of(matmul.b, product.first.batch_stride), alignment_of(matmul.a, product.second.batch_stride),
            alignment_of(matmul.out, product.batch > 1 ? product.m * product.n : 0)}};
@@ -95,9 +98,9 @@ class Plan {
       : handle_(handle),
         dtype_(problem.product.dtype),
         operation_(operation_of(problem)),
-        first_(layout_of(problem.product, problem.product.m, problem.product.k, problem.product.first)),
-        second_(layout_of(problem.product, problem.product.k, problem.product.n, problem.product.second)),
-        out_(layout_of(problem.product, problem.product.m, problem.product.n,
+        first_(layout_of(problem.product, dtype_, problem.product.m, problem.product.k, problem.product.first)),
+        second_(layout_of(problem.product, dtype_, problem.product.k, problem.product.n, problem.product.second)),
+        out_(layout_of(problem.product, problem.result, problem.product.m, problem.product.n,
                        {false, problem.product.m, problem.product.m * problem.product.n})) {
     int found = 0;
     const lt::Status status = library().get_heuristic(handle, operation_.get(), first_.get(), second_.get(), out_.get(),
@@ -136,12 +139,12 @@ class Plan {
     return operation;
   }
 
-  static Owned<lt::Layout> layout_of(const BlasProduct& product, std::int64_t rows, std::int64_t columns,
+  static Owned<lt::Layout> layout_of(const BlasProduct& product, DType dtype, std::int64_t rows, std::int64_t columns,
                                      const BlasProduct::Factor& factor) {
     const lt::Api& api = library();
     if (factor.transposed) std::swap(rows, columns);
-    auto layout = create(api.create_layout, api.destroy_layout, data_type_of(product.dtype).value(), rows, columns,
-                         factor.leading);
+    auto layout =
+        create(api.create_layout, api.destroy_layout, data_type_of(dtype).value(), rows, columns, factor.leading);
     if (product.batch > 1) {
       set(api.set_layout, layout, lt::LayoutAttribute::batch_count, static_cast<std::int32_t>(product.batch));
       set(api.set_layout, layout, lt::LayoutAttribute::batch_stride, factor.batch_stride);
@@ -201,6 +204,21 @@ bool is_faster(const Problem& problem) {
   return work >= 1 << 28 || elements >= 1 << 23;
 }
 
+/// An epilogue then takes a pass of its own, which only a long product of many rows makes up for.
+bool repays_a_pass(const BlasProduct& product) {
+  return std::min(product.m, product.n) >= 256 && product.k >= (size_of(product.dtype) == 2 ? 2048 : 512);
+}
+
+/// Nothing if there is no memory for it, which numcore's own kernels can do without.
+std::optional<Tensor> try_allocate(Backend& backend, const Shape& shape, DType dtype) {
+  try {
+    return allocate(backend, "matmul", shape, dtype);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::memory) throw;
+    return std::nullopt;
+  }
+}
+
 class Cublas final : public gpu::Accelerator {
  public:
   explicit Cublas(CudaDriver& driver) : driver_(driver) {}
@@ -210,11 +228,24 @@ class Cublas final : public gpu::Accelerator {
     if (policy == UseVendors::never || (policy == UseVendors::when_faster && multiply_adds(matmul) < least_work)) {
       return false;
     }
-    const auto product = as_blas_product(matmul, longest_k);
+    const auto product = as_blas_product({matmul.compute, matmul.precision, matmul.a, matmul.b, matmul.out}, longest_k);
     if (!product || !data_type_of(product->dtype)) return false;
     const Problem problem = problem_of(matmul, *product);
     if (policy == UseVendors::when_faster && !is_faster(problem)) return false;
+    if (matmul.epilogue.is_empty()) return try_product(backend, matmul, problem);
+    if (policy == UseVendors::when_faster && !repays_a_pass(*product)) return false;
 
+    // The sums stay in the compute type until the epilogue is done, so they are rounded once.
+    const std::optional<Tensor> sums = try_allocate(backend, matmul.out.shape(), matmul.compute);
+    if (!sums) return false;
+    const Matmul plain{matmul.compute, matmul.precision, matmul.a, matmul.b, *sums};
+    if (!try_product(backend, plain, problem_of(plain, *product))) return false;
+    gpu::launch_epilogue(backend, matmul.epilogue, *sums, matmul.out);
+    return true;
+  }
+
+ private:
+  bool try_product(gpu::GpuBackend& backend, const Matmul& matmul, const Problem& problem) {
     const CurrentContext current(driver_.context());
     VendorState& state = vendor<lt::Api>().state;
     try {
@@ -226,7 +257,6 @@ class Cublas final : public gpu::Accelerator {
     }
   }
 
- private:
   std::shared_ptr<const Plan> plan_for(const Problem& problem) {
     const std::scoped_lock lock(mutex_);
     if (const auto found = plans_.find(problem); found != plans_.end()) return found->second;
@@ -238,15 +268,10 @@ class Cublas final : public gpu::Accelerator {
   // The workspace is a tensor like any other, so the backend keeps it from reuse until its stream is done with it.
   bool run(gpu::GpuBackend& backend, const Matmul& matmul, const Plan& plan) const {
     if (!plan.has_algorithm()) return false;
-    Tensor workspace;
-    if (plan.workspace_bytes() > 0) {
-      try {
-        workspace = allocate(backend, "matmul", {plan.workspace_bytes()}, u8);
-      } catch (const Error& error) {
-        if (error.kind() != ErrorKind::memory) throw;
-        return false;
-      }
-    }
+    const std::optional<Tensor> room =
+        plan.workspace_bytes() > 0 ? try_allocate(backend, {plan.workspace_bytes()}, u8) : Tensor();
+    if (!room) return false;
+    const Tensor& workspace = *room;
     const std::array reads{&matmul.a, &matmul.b};
     const std::array<const Tensor*, 2> writes{&matmul.out, workspace.defined() ? &workspace : nullptr};
     backend.submit(cublas_kernel, {}, reads, writes,

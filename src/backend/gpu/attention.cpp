@@ -1,7 +1,7 @@
 // Launches for Attention: a query at a time, on the matrix units, or by the portable tiled kernel.
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
 #include <limits>
 
 #include "backend/gpu/layer_kernels.hpp"
@@ -13,7 +13,6 @@ namespace {
 
 /// With more queries than this, sharing the keys in a tile is worth its empty rows.
 constexpr std::int64_t few_queries = 4;
-constexpr std::int64_t widest_on_matrix_units = 128;
 
 class AttentionLaunch {
  public:
@@ -59,8 +58,10 @@ class AttentionLaunch {
   [[nodiscard]] bool suits_matrix_units() const {
     // Their kernels may find the highest score before they scale it.
     const bool keeps_order = attention_.scale >= std::numeric_limits<float>::min() && attention_.scale < 1e38;
+    // The widest tiles take 96 KiB of shared memory.
+    const std::int64_t widest = backend_.capabilities().cuda_architecture >= 80 ? 256 : 128;
     return has_matrix_units(backend_.capabilities(), dtype_) && keeps_order &&
-           std::max(width(), value_width()) <= widest_on_matrix_units;
+           std::max(width(), value_width()) <= widest;
   }
 
   void launch_single() {
@@ -75,8 +76,10 @@ class AttentionLaunch {
       if (!has_packed_rows(*operand)) *operand = copy_with_aligned_rows(backend_, "attention", *operand);
     }
     const bool is_cuda = backend_.capabilities().cuda_architecture > 0;
-    const std::int64_t padded_width = std::max(width(), value_width()) <= 64 ? 64 : 128;
-    const std::int64_t tile_queries = is_cuda ? 128 : 64;
+    const std::int64_t padded_width = static_cast<std::int64_t>(
+        std::bit_ceil(static_cast<std::uint64_t>(std::max({width(), value_width(), small_tile}))));
+    // A thread's sums must fit its registers.
+    const std::int64_t tile_queries = padded_width <= (is_cuda ? 128 : 64) ? 128 : 64;
     Variant variant(is_cuda ? kernels::attention_tensor_core : kernels::attention_cooperative);
     variant.require("INPUT", dtype_).require("WIDTH", padded_width).require("TILE_QUERIES", tile_queries);
     variant.require("MASKED", attention_.mask != nullptr);

@@ -37,16 +37,24 @@ bool has_packed_channels(const Tensor& x) {
 /// A copy of a source or of weights with the channels last in memory, and zeros that fill their last pack.
 Tensor copy_with_packed_channels(GpuBackend& backend, const Tensor& x) {
   const Shape& shape = x.shape();
-  const std::int64_t channels = round_up(shape[channel_axis], pack_bytes / element_bytes(x.dtype()));
-  const Tensor dense = allocate(backend, operation, {shape[0], shape[1], shape[3], shape[4], channels}, x.dtype());
-  if (channels > shape[channel_axis]) {
-    backend.run(Map{Function::identity, compute_type(x.dtype()), {ElementBits{}}, dense});
+  const std::int64_t vector = pack_bytes / element_bytes(x.dtype());
+  const std::int64_t channels = round_up(shape[channel_axis], vector);
+  const Tensor copy = allocate(backend, operation, {shape[0], shape[1], shape[3], shape[4], channels}, x.dtype());
+
+  block::PackChannelsParameters parameters{};
+  parameters.target = bits(address_of(copy));
+  parameters.source = bits(address_of(x));
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    parameters.extent[axis] = shape[axis];
+    parameters.stride[axis] = x.strides()[axis] * element_bytes(x.dtype());
   }
-  const Strides& strides = dense.strides();
-  Tensor copy = strided_view(dense, {shape[0], shape[1], channels, shape[3], shape[4]},
-                             {strides[0], strides[1], 1, strides[2], strides[3]});
-  backend.run(Copy{x, narrow(copy, channel_axis, 0, shape[channel_axis])});
-  return copy;
+  const Choice choice = backend.choose(Variant(kernels::pack_channels).require("VECTOR", vector), x.size());
+  const std::int64_t runs = copy.size() / channels * ceil_div(channels, CHANNEL_RUN_PACKS * vector);
+  backend.launch(choice, ceil_div(runs, choice.kernel.threads), parameters, {&x}, {&copy});
+
+  const Strides& strides = copy.strides();
+  return strided_view(copy, {shape[0], shape[1], channels, shape[3], shape[4]},
+                      {strides[0], strides[1], 1, strides[2], strides[3]});
 }
 
 /// Weights that lie in memory as [group][filter][tap down][tap across][channel].
@@ -198,9 +206,35 @@ class ConvolutionLaunch {
   block::ConvolutionParameters parameters_{};
 };
 
+/// Filters of one tap are a matrix product with each image, which then needs no other layout. Small images would leave
+/// much of each tile empty.
+bool is_matrix_product(const Convolution& convolution) {
+  constexpr std::int64_t fewest_pixels = 512;
+  const Tensor& source = convolution.source;
+  const std::int64_t pixels = source.shape()[3] * source.shape()[4];
+  const auto is_plain = [](const Sliding& sliding) { return sliding.stride == 1 && sliding.padding == 0; };
+  return taps_of(convolution.weights) == 1 && std::ranges::all_of(convolution.sliding, is_plain) &&
+         !convolution.transposed && convolution.bias == nullptr && source.is_contiguous() && pixels >= fewest_pixels &&
+         pixels % 8 == 0;
+}
+
+void run_matrix_product(GpuBackend& backend, const Convolution& convolution) {
+  const auto with_flat_images = [](const Tensor& x) {
+    const Shape shape{x.shape()[0], x.shape()[1], x.shape()[2], x.shape()[3] * x.shape()[4]};
+    return strided_view(x, shape, row_major_strides(shape));
+  };
+  const Shape& shape = convolution.weights.shape();
+  const Strides& strides = convolution.weights.strides();
+  const Tensor weights = strided_view(convolution.weights, {convolution.out.shape()[0], shape[0], shape[1], shape[2]},
+                                      {0, strides[0], strides[1], strides[2]});
+  backend.run(Matmul{compute_type(weights.dtype()), Precision::exact, weights, with_flat_images(convolution.source),
+                     with_flat_images(convolution.out)});
+}
+
 }  // namespace
 
 void GpuBackend::run(const Convolution& convolution) {
+  if (is_matrix_product(convolution)) return run_matrix_product(*this, convolution);
   const Tensor& given = convolution.source;
   const bool is_depthwise = given.shape()[channel_axis] == 1 && taps_of(convolution.weights) <= most_depthwise_taps;
   const Tensor source = is_depthwise || has_packed_channels(given) ? given : copy_with_packed_channels(*this, given);

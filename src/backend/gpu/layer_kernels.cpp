@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::array layer_kernels{&kernels::convolution,
                                    &kernels::depthwise,
+                                   &kernels::pack_channels,
                                    &kernels::convolution_tensor_core,
                                    &kernels::convolution_cooperative,
                                    &kernels::attention,

@@ -28,6 +28,8 @@ inline constexpr Kernel convolution_tensor_core =
     describe_convolution("convolution_tensor_core", "cuda/convolution_tensor_core.cu", 128);
 inline constexpr Kernel convolution_cooperative =
     describe_convolution("convolution_cooperative", "vulkan/convolution_cooperative.comp", 128);
+inline constexpr Kernel pack_channels =
+    describe<block::PackChannelsParameters>("pack_channels", Primitive::convolution, "portable/pack_channels.h");
 
 inline constexpr Kernel attention = describe_attention("attention", "portable/attention.h", 256);
 inline constexpr Kernel attention_single =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "backend/gpu/planning.hpp"
 
@@ -52,6 +53,22 @@ block::Epilogue add_epilogue(Variant& variant, const Epilogue& epilogue, const T
   if (variant.has_hints()) variant.hint("ACTIVATION", activation);
   const auto address = [](const Tensor* x) { return x != nullptr ? bits(address_of(*x)) : 0; };
   return {address(epilogue.bias), address(epilogue.residual), out.shape()[-1], activation, 0};
+}
+
+void launch_epilogue(GpuBackend& backend, const Epilogue& epilogue, const Tensor& sums, const Tensor& out) {
+  std::vector<Tensor> inputs{sums};
+  std::vector<Fused::Step> steps;
+  Fused::Value latest{Fused::Source::input, 0};
+  const auto add_step = [&](Function function, const Tensor* operand) {
+    steps.push_back({function, sums.dtype(), sums.dtype(), {latest, {Fused::Source::input, inputs.size()}}});
+    latest = {Fused::Source::step, steps.size() - 1};
+    if (operand != nullptr) inputs.push_back(*operand);
+  };
+  if (epilogue.bias != nullptr) add_step(Function::add, epilogue.bias);
+  if (epilogue.activation != Function::identity) add_step(epilogue.activation, nullptr);
+  if (epilogue.residual != nullptr) add_step(Function::add, epilogue.residual);
+  steps.back().result = out.dtype();
+  backend.run(Fused{steps, inputs, {}, out});
 }
 
 bool is_aligned_along(const Tensor& x, int axis, std::int64_t vector) {

@@ -30,6 +30,9 @@ void require_matrix_tiles(Variant& variant, const Capabilities& device, DType in
 /// Adds what an epilogue needs, if it is not empty, and returns its part of the parameter block.
 [[nodiscard]] block::Epilogue add_epilogue(Variant& variant, const Epilogue& epilogue, const Tensor& out);
 
+/// Applies an epilogue that is not empty to `sums`, which have the compute type, in a pass of its own.
+void launch_epilogue(GpuBackend& backend, const Epilogue& epilogue, const Tensor& sums, const Tensor& out);
+
 /// Whether `x` is contiguous along `axis`, in rows that are all aligned for packs of `vector` elements.
 [[nodiscard]] bool is_aligned_along(const Tensor& x, int axis, std::int64_t vector);
 

@@ -122,9 +122,10 @@ bool suits(const ProgramRequest& request, const Capabilities& device) {
     return mentions("DTYPE_BF16") ? device.cooperative_bf16 : device.cooperative_f16;
   }
   if (request.file.starts_with("cuda/")) {
-    // Two stages are for the GPUs that have no asynchronous copies, and no bf16 either.
+    // Two stages are for the GPUs that have no asynchronous copies. Those have no bf16, and little shared memory.
     const bool is_old = device.cuda_architecture < 80;
-    if (device.cuda_architecture == 0 || (is_old && mentions("DTYPE_BF16"))) return false;
+    if (device.cuda_architecture == 0 || (is_old && (mentions("DTYPE_BF16") || request.dynamic_shared_bytes > 65536)))
+      return false;
     return !mentions("STAGES=") || is_old == mentions("STAGES=2");
   }
   return device.has_f64 || !(mentions("DTYPE_F64") || mentions("DTYPE_C128"));

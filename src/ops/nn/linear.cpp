@@ -27,18 +27,15 @@ Tensor linear(const Tensor& x, const Tensor& w, const LinearOptions& options) {
   Tensor out = new_tensor(operation, shape, dtype, x.device());
   if (out.size() == 0) return out;
 
+  const std::int64_t rows = out.size() / outputs;
+  const auto as_matrix = [&](const Tensor& dense) { return strided_view(dense, {rows, outputs}, {outputs, 1}); };
   std::optional<Tensor> bias;
   std::optional<Tensor> residual;
   if (options.bias) bias = row_major(operation, *options.bias, dtype);
-  if (options.residual) residual = row_major(operation, broadcast_to(*options.residual, shape), dtype);
-  const std::int64_t rows = out.size() / outputs;
+  if (options.residual) residual = as_matrix(row_major(operation, broadcast_to(*options.residual, shape), dtype));
   const auto multiply = [&](const Tensor& a, const Tensor& b) {
-    apply(Matmul{compute_type(dtype),
-                 Precision::exact,
-                 a,
-                 b,
-                 strided_view(out, {rows, outputs}, {outputs, 1}),
-                 {given(bias), activation, given(residual)}});
+    apply(Matmul{
+        compute_type(dtype), Precision::exact, a, b, as_matrix(out), {given(bias), activation, given(residual)}});
   };
   if (inputs == 0) {
     const Tensor zero = new_filled(operation, {}, 0, dtype, x.device());

@@ -1,4 +1,7 @@
-// Matrix products over dtypes, tile edges, transpositions, alignments, batches and long inner axes.
+// Matrix products over dtypes, tile edges, transpositions, alignments, batches and long inner axes, and
+// linear layers.
+
+#include <cmath>
 
 #include "smoke/catalogue.hpp"
 #include "text.hpp"
@@ -178,6 +181,82 @@ void add_special_values(Cases& cases, Kind kind) {
   }
 }
 
+struct Activation {
+  const char* name;
+  Real (*function)(Real);
+};
+
+constexpr std::array<Activation, 7> activations{{
+    {"none", [](Real x) { return x; }},
+    {"relu", [](Real x) { return std::max<Real>(x, 0); }},
+    {"gelu", [](Real x) { return x * std::erfc(-x / std::sqrt(2.0L)) / 2; }},
+    {"gelu_tanh",
+     [](Real x) { return x / (1 + std::exp(-std::sqrt(8 / std::acos(-1.0L)) * (x + 0.044715L * x * x * x))); }},
+    {"silu", [](Real x) { return x / (1 + std::exp(-x)); }},
+    {"sigmoid", [](Real x) { return 1 / (1 + std::exp(-x)); }},
+    {"tanh", [](Real x) { return std::tanh(x); }},
+}};
+
+struct Linear {
+  DType dtype;
+  Size size;
+  Activation activation = activations[2];
+  View view = View::dense;  ///< Of every input.
+  bool has_bias = true;
+  bool has_residual = true;
+  DType result = dtype;  ///< That of the bias and the residual, too.
+};
+
+Case linear_case(const Linear& layer) {
+  const auto [m, k, n] = layer.size;
+  const Real bound = 2 / std::sqrt(static_cast<Real>(k));
+  const auto reference = [layer](Arrays arrays) {
+    const std::int64_t depth = layer.size.k;
+    const std::int64_t width = layer.size.n;
+    Expected expected =
+        evaluate(std::array{arrays[0], pick(arrays[1].values, {depth, width}, {1, depth})}, layer.result);
+    for (std::int64_t i = 0; i < std::ssize(expected.scales); ++i) {
+      const Real bias = layer.has_bias ? arrays[2].values[i % width].real() : 0;
+      const Real residual = layer.has_residual ? arrays[3].values[i].real() : 0;
+      const Real activated = layer.activation.function(expected.array.values[i].real() + bias);
+      expected.array.values[i] = activated + residual;
+      expected.scales[i] += std::abs(bias) + std::abs(activated) + std::abs(residual);
+    }
+    return expected;
+  };
+  return {.expression = text("nn.linear(a, b, ", layer.has_bias ? "c" : "None", ", '", layer.activation.name, "', ",
+                             layer.has_residual ? "d" : "None", ')'),
+          .inputs = {{layer.dtype, {m, k}, layer.view, uniform(-2, 2)},
+                     {layer.dtype, {n, k}, layer.view, uniform(-bound, bound)},
+                     {layer.result, {n}, layer.view == View::transposed ? View::dense : layer.view, uniform(-2, 2)},
+                     {layer.result, {m, n}, layer.view, uniform(-2, 2)}},
+          .result = layer.result,
+          .reference = reference,
+          .epsilons = is_narrow(layer.dtype) ? tensor_core_epsilons : product_epsilons};
+}
+
+/// An epilogue after each way of multiplying: tiles, few rows, vectors, tiny matrices, and a split k.
+void add_linear_layers(Cases& cases, DType dtype) {
+  for (const Activation& activation : activations) {
+    cases.add(linear_case({dtype, {70, 40, 72}, activation}));
+    cases.add(linear_case({dtype, {1, 40, 72}, activation}));
+  }
+  for (const Size size : {Size{67, 300, 131}, {1, 272, 150}, {33, 2049, 17}}) {
+    cases.add(linear_case({dtype, size}), /*also_specialized=*/dtype == f32 || dtype == bf16);
+    cases.add(linear_case({.dtype = dtype, .size = size, .has_bias = false}));
+    cases.add(linear_case({.dtype = dtype, .size = size, .has_residual = false}));
+    if (is_narrow(dtype)) cases.add(linear_case({.dtype = dtype, .size = size, .result = f32}));
+  }
+  for (const Size size :
+       {Size{9, 64, 300}, {150, 64, 1}, {2, 3, 4}, {40, 1, 2100}, {1, 70001, 3}, {18, 4200, 20}, {72, 2048, 80}}) {
+    cases.add(linear_case({dtype, size}));
+  }
+  for (const View view : awkward_views) cases.add(linear_case({.dtype = dtype, .size = {48, 64, 80}, .view = view}));
+  if (dtype == f64) return;
+  const View view = dtype == f16 ? View::transposed : View::dense;
+  cases.add(linear_case({.dtype = dtype, .size = {8100, 16, 136}, .view = view}), /*also_specialized=*/dtype == f32);
+}
+
 }  // namespace
 
 void add_matmul_cases(Cases& cases) {
@@ -209,6 +288,7 @@ void add_matmul_cases(Cases& cases) {
   }
   const Values large = uniform(100, 127);  // The sums pass 2^24, where f32 would round them.
   cases.add(product_case({i8, {32, 4112}, View::dense, large}, {i8, {4112, 32}, View::transposed, large}, i32));
+  for (const DType dtype : {f32, f16, bf16, f64}) add_linear_layers(cases, dtype);
   cases.repeat_for_vendors();
 }
 
