@@ -48,7 +48,7 @@ TEST_CASE("warming reports progress and leaves its variants ready") {
 
 TEST_CASE("recorded variants of generated kernels can be warmed") {
   const DeviceScope on(vulkan0);
-  const auto work = [] { return ElementwiseFunction({"x", "y"}, "x * y + 3")(ones({2, 3}), counting({3})); };
+  const auto work = [] { return content(ElementwiseFunction({"x", "y"}, "x * y + 3")(ones({2, 3}), counting({3}))); };
   const ScratchFolder folder;
   if (current_step().empty()) {
     set_environment("NUMCORE_RECORD_KERNELS", folder.path("used.txt"));
@@ -59,7 +59,7 @@ TEST_CASE("recorded variants of generated kernels can be warmed") {
   }
   CHECK(cache::warm({.variants = cache::read_variants(environment("RECORDED").value())}).skipped == 0);
   const std::size_t warmed = cache::loaded_variants().size();
-  CHECK(content(work()) == Content{f32, {2, 3}, {3, 4, 5, 3, 4, 5}});
+  CHECK(work() == Content{f32, {2, 3}, {3, 4, 5, 3, 4, 5}});
   CHECK(cache::loaded_variants().size() == warmed);
 }
 
