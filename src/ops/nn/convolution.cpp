@@ -31,7 +31,7 @@ class Layer {
     shape[-spatial_rank_ - 1] = filters;
     std::array<Sliding, 2> sliding;
     for (int axis = -spatial_rank_; axis < 0; ++axis) {
-      Sliding& along = sliding[static_cast<std::size_t>(2 + axis)];
+      Sliding& along = axis == -1 ? sliding.back() : sliding.front();
       along = {setting("stride", options_.stride, axis, 1), setting("dilation", options_.dilation, axis, 1),
                setting("padding", options_.padding, axis, 0)};
       shape[axis] = outputs_along(axis, along, x, w);
