@@ -56,6 +56,15 @@ FUNCTION u32 native_encode_f16(f32 value) {
   return bits;
 }
 
+#if __CUDA_ARCH__ >= 800
+#define HAS_NATIVE_BF16 1
+FUNCTION u32 native_encode_bf16(f32 value) {
+  unsigned short bits;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  return bits;
+}
+#endif
+
 // Memory.
 
 typedef unsigned char u8;

@@ -9,11 +9,11 @@ FUNCTION real nc_elu(real x, real alpha) {
 }
 
 FUNCTION real nc_sigmoid(real x) {
-  const real decay = nc_exp(-native_abs(x));
+  const real decay = decaying_exp(-native_abs(x));
   return (x < real(0) ? decay : real(1)) / (real(1) + decay);
 }
 
-FUNCTION real nc_softplus(real x) { return nc_relu(x) + nc_log1p(nc_exp(-native_abs(x))); }
+FUNCTION real nc_softplus(real x) { return nc_relu(x) + nc_log1p(decaying_exp(-native_abs(x))); }
 
 // x times a weight that has underflowed to zero long before x is infinite.
 FUNCTION real weighted(real x, real weight) { return (x < -TYPED(exp_limit) ? -TYPED(exp_limit) : x) * weight; }
@@ -27,7 +27,7 @@ FUNCTION real normal_tail(real a) {
   const double_word exponent = exact_product(bounded, real(-0.5) * bounded);
   const real t = real(4) / (real(4) + bounded);
   const real scaled = t * normal_tail_polynomial(multiply_add(real(2), t, real(-1)));
-  return multiply_add(scaled, exponent.low, scaled) * nc_exp(exponent.high);
+  return multiply_add(scaled, exponent.low, scaled) * decaying_exp(exponent.high);
 }
 
 FUNCTION real nc_gelu(real x) {

@@ -21,6 +21,14 @@ FUNCTION real scaled_exp(real x, i32 extra) {
 
 FUNCTION real nc_exp(real x) { return scaled_exp(x, 0); }
 
+// The same bits as nc_exp for x <= 0, in fewer steps: nothing overflows, so one scaling of the two is a constant.
+FUNCTION real decaying_exp(real x) {
+  i32 exponent;
+  const real m = exp_parts(larger(x, -TYPED(ln2) * real(EXPONENT_BIAS + MANTISSA_BITS + 3)), exponent);
+  const real scale = TYPED(power_of_two)(exponent + 64);
+  return keep_nan(x, multiply_add(m, scale, scale) * TYPED(power_of_two)(-64));
+}
+
 FUNCTION real nc_exp2(real x) {
   const real bounded = limited(x, real(1.5) * TYPED(exp_limit));
   i32 exponent;

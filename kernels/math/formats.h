@@ -79,8 +79,12 @@ FUNCTION u32 encode_f16(f32 x) {
 FUNCTION f32 decode_bf16(u32 bits) { return from_bits(bits << 16); }
 
 FUNCTION u32 encode_bf16(f32 x) {
+#ifdef HAS_NATIVE_BF16
+  return native_encode_bf16(x);
+#else
   const u32 bits = bits_of(x);
   return (is_nan(x) ? bits | 0x00400000u : bits + 0x7FFFu + ((bits >> 16) & 1u)) >> 16;
+#endif
 }
 
 FUNCTION f32 decode_f8e4m3(u32 bits) {

@@ -110,7 +110,7 @@ FUNCTION T vector_element(u32x4 low, u32x4 high, i32 dtype, i32 index) {
   }
 
 // What the last pass scales or shifts.
-#define CENTRED(x) (NORMALIZER == NORMALIZER_SOFTMAX ? nc_exp((x)-centre) : (x)-centre)
+#define CENTRED(x) (NORMALIZER == NORMALIZER_SOFTMAX ? decaying_exp((x)-centre) : (x)-centre)
 
 PARAMS_FROM(NormalizeParameters)
 
@@ -145,7 +145,7 @@ KERNEL(NORMALIZE_THREADS) {
     FOR_EACH_ITEM(1) {
       const T x = CENTRED(values[item]);
       values[item] = x;
-      part += IS_INSIDE(item) ? (IS_NORM ? x * x : NORMALIZER == NORMALIZER_SOFTMAX ? x : nc_exp(x)) : T(0);
+      part += IS_INSIDE(item) ? (IS_NORM ? x * x : NORMALIZER == NORMALIZER_SOFTMAX ? x : decaying_exp(x)) : T(0);
     }
     total += part;
   }

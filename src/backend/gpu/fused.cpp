@@ -32,7 +32,7 @@ struct Generated {
   Kernel kernel;
 };
 
-const Generated& intern(Generated generated) {
+const Generated& intern(Generated&& generated) {
   struct Table {
     std::mutex mutex;
     std::unordered_map<std::string, Generated> by_text;

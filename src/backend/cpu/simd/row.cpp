@@ -38,7 +38,7 @@ T maximum_of(const T* x, int length) {
 template <class T>
 void softmax(Normalizer normalizer, const T* x, T* out, int length) {
   const T maximum = maximum_of(x, length);
-  const auto growth = [maximum](T value, int = 0) { return math::nc_exp(value - maximum); };
+  const auto growth = [maximum](T value, int = 0) { return math::decaying_exp(value - maximum); };
   if (normalizer == Normalizer::softmax) {
     transform(x, out, length, growth);
     const T scale = 1 / total_of(out, length, [](T value) { return value; });
