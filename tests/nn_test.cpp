@@ -55,6 +55,13 @@ TEST_CASE("a norm with a residual is one launch, and gives the bits of its two s
   CHECK(normalized.dtype() == bf16);
 }
 
+TEST_CASE("a norm of equal elements is zero, however large they are") {
+  for (const double value : {100.1, 123456.7, 1e10}) {
+    for (const int length : {777, 20000}) CHECK(distance(nn::layer_norm(full({2, length}, value)), 0) == 0);
+    if (supports(current_device(), f64)) CHECK(distance(nn::group_norm(full({1, 2, 4096}, value), 1), 0) == 0);
+  }
+}
+
 TEST_CASE("batch_norm leaves each channel with the bias as its mean and the weight as its spread") {
   const Tensor x = random::normal(random::Generator(2), {5, 3, 4, 6}, {.mean = 100, .stddev = 9});
   const Tensor weight = tensor({1.0, 2.0, 3.0});
@@ -85,6 +92,8 @@ TEST_CASE("labels pick rows and classes, and one out of range is an error") {
   CHECK(content(nn::embedding(tensor({{2, -3}}), counting({3, 2}))) == Content{f32, {1, 2, 2}, {4, 5, 0, 1}});
   CHECK(distance(nn::cross_entropy(zeros({2, 5, 3}), zeros({2, 3}, {.dtype = u8})), std::log(5.0)) < 1e-6);
   CHECK(distance(nn::cross_entropy(tensor({1e6, 1e6 - 4}), full({}, 0)), std::log1p(std::exp(-4.0))) < 1e-6);
+  CHECK(distance(nn::cross_entropy(counting({2, 200}) * 9, tensor({-100, 198})), 9 + std::log1p(std::exp(-9.0))) <
+        1e-5);
   CHECK_ERROR(index, "nn.embedding: index 3", nn::embedding(tensor({3}), counting({3, 2})));
   CHECK_ERROR(index, "nn.cross_entropy: index 5", nn::cross_entropy(zeros({1, 5}), tensor({5})));
   CHECK_ERROR(shape, "[batch, ...]", nn::cross_entropy(zeros({2, 5}), tensor({1})));

@@ -50,12 +50,31 @@ TEST_CASE("a table that could mean two things is refused, until an option says w
   CHECK(csv("1,234;5\n", {.decimal = '.'}) == Content{f64, {1, 2}, {1234, 5}});
   CHECK_ERROR(io, "line 2: '1.234'", csv("1,5;2\n1.234;5\n"));
   CHECK_ERROR(io, "different decimal marks", csv("1,5;2.5\n"));
-  CHECK_ERROR(io, "line 2: under one heading", csv("mass\n1,5\n2,25\n"));
+  CHECK_ERROR(io, "line 2 has more cells than the header", csv("mass\n1,5\n2,25\n"));
   CHECK(csv("mass\n1,5\n2,25\n", {.decimal = ','}) == Content{f64, {2, 1}, {1.5, 2.25}});
   CHECK_ERROR(io, "line 1: 'l' is not a number", csv("l,2\n3,4\n"));
   CHECK(table("year,2020\n3,4\n", {.skip_lines = 1}).names == std::vector<std::string>{"year", "2020"});
   CHECK_ERROR(io, "line 2: 'setosa' is not a number", csv("length,kind\n5.1,setosa\n4.9,setosa\n"));
   CHECK(csv("length,kind\n5.1,setosa\n4.9,setosa\n", {.columns = {{0}}}) == Content{f64, {2, 1}, {5.1, 4.9}});
+}
+
+TEST_CASE("no row of data is taken for a title or a comment") {
+  for (const char* text : {"v\n<0.1\n<0.1\n0.5", "a,b\n5%,6%\n0,0", "a,b\n1,2,oops\n3,4", "a;b\n1,;2,\n3;4",
+                           "a,b\n#DIV/0!,2\n3,4", "a,b\n####,2\n3,4", "x,y\n1,5,2,5\n3,5,4,5", "mass\n1 234\n2 345"}) {
+    CHECK_ERROR(io, "line 2", csv(text));
+  }
+  CHECK_ERROR(io, "header of numbers", csv(",0,1\n0,1.5,2.5\n"));
+  const Content gaps{f64, {2, 1}, {nan, 5}};
+  CHECK_ERROR(io, "line 2: '?'", csv("id,v\n1,?\n3,5", {.columns = {{1}}}));
+  CHECK(csv("id,v\n1,?\n3,5", {.columns = {{1}}, .missing = {"?"}}) == gaps);
+  CHECK(csv("-999\n5", {.missing = {"-999"}}) == gaps);
+  CHECK(csv("n,v\n#1 fan,\nbar,5", {.columns = {{1}}}) == gaps);
+  CHECK(csv("a,b\n,\n1,2") == Content{f64, {2, 2}, {nan, nan, 1, 2}});
+  CHECK(csv("t v\n10 100,5\n20 200,25") == Content{f64, {2, 2}, {10, 100.5, 20, 200.25}});
+  CHECK(csv("Name Wert\nfoo 1,5\nbar 2,5", {.columns = {{1}}}) == Content{f64, {2, 1}, {1.5, 2.5}});
+  CHECK(table("\"400\",\"500\"\n1,2").names == std::vector<std::string>{"400", "500"});
+  CHECK(table("a,b\nkg,m\n1,2").names == std::vector<std::string>{"a", "b"});
+  CHECK(table("x y\n1 10 20").names == std::vector<std::string>{"", "x", "y"});
 }
 
 TEST_CASE("a broken table is refused with its line") {

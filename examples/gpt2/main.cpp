@@ -55,6 +55,8 @@ void generate(const Settings& settings) {
   const nc::DeviceScope on(settings.device.empty() ? nc::current_device() : nc::Device(settings.device));
   const Tokenizer tokenizer(settings.folder / "merges.txt");
   Gpt2 model(settings.folder / "model.safetensors");
+  if (tokenizer.end_of_text() + 1 != model.vocabulary())
+    throw std::runtime_error("merges.txt is not that of this model");
   std::vector<Token> prompt = tokenizer.encode(settings.prompt);
   if (prompt.empty()) prompt.push_back(tokenizer.end_of_text());
   if (settings.tokens > model.context() - std::ssize(prompt) + 1) {

@@ -11,6 +11,7 @@ class Gpt2 {
   /// Loads model.safetensors onto the current device.
   explicit Gpt2(const std::filesystem::path& weights);
 
+  [[nodiscard]] std::int64_t vocabulary() const { return words_.shape()[0]; }
   /// The most tokens that it can take in all.
   [[nodiscard]] std::int64_t context() const { return positions_.shape()[0]; }
 

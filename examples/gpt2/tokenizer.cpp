@@ -84,8 +84,9 @@ Tokenizer::Tokenizer(const std::filesystem::path& merges) {
 std::vector<Token> Tokenizer::encode(std::string_view text) const {
   std::vector<Token> tokens;
   for (std::size_t length = 0; !text.empty(); text.remove_prefix(length)) {
-    length = word_length(text);
-    encode_word(text.substr(0, length), tokens);
+    const std::size_t special = text.find(decode(end_of_text()));
+    length = special == 0 ? decode(end_of_text()).size() : word_length(text.substr(0, special));
+    special == 0 ? tokens.push_back(end_of_text()) : encode_word(text.substr(0, length), tokens);
   }
   return tokens;
 }

@@ -1,6 +1,6 @@
 // Softmax and the norms along rows.
 //
-// The threads of a row take its packs of 16 bytes in turn, and keep them in registers through two reductions in shared
+// The threads of a row take its packs of 16 bytes in turn, and keep them in registers through the reductions in shared
 // memory. So a row of up to 8,192 elements is read once, and memory bandwidth bounds the kernel. A longer one comes in
 // rounds, which each pass reads again, mostly from the cache.
 
@@ -138,6 +138,7 @@ KERNEL(NORMALIZE_THREADS) {
 
   // The sum of exponentials, or of squares.
   T total = T(0);
+  T drift = T(0);
   NO_UNROLL
   for (i32 turn = 0; turn < ROUNDS; ++turn) {
     if (IN_ROUNDS != 0) LOAD_ROUND(false)
@@ -145,13 +146,17 @@ KERNEL(NORMALIZE_THREADS) {
     FOR_EACH_ITEM(1) {
       const T x = CENTRED(values[item]);
       values[item] = x;
+      if (NORMALIZER == NORMALIZER_LAYER) drift += IS_INSIDE(item) ? x : T(0);
       part += IS_INSIDE(item) ? (IS_NORM ? x * x : NORMALIZER == NORMALIZER_SOFTMAX ? x : decaying_exp(x)) : T(0);
     }
     total += part;
   }
   total = across_row(total, false, LANES);
+  // What rounding left of the mean, which a small variance would magnify (Chan, Golub and LeVeque, 1983).
+  if (NORMALIZER == NORMALIZER_LAYER) drift = across_row(drift, false, LANES) / T(p.row_length);
+  const T variance = nc_relu(total / T(p.row_length) - drift * drift);
 
-  const T factor = IS_NORM ? nc_rsqrt(total / T(p.row_length) + decode(bits64(p.epsilon), COMPUTE))
+  const T factor = IS_NORM                            ? nc_rsqrt(variance + decode(bits64(p.epsilon), COMPUTE))
                    : NORMALIZER == NORMALIZER_SOFTMAX ? T(1) / total
                                                       : nc_log(total);
   if (NORMALIZER == NORMALIZER_SOFTMAX_TERMS) {
@@ -176,6 +181,7 @@ KERNEL(NORMALIZE_THREADS) {
         u32x4 results = bits32(0u);
         FOR_EACH_IN_VECTOR {
           T x = IN_ROUNDS != 0 ? CENTRED(values[item + i]) : values[item + i];
+          if (NORMALIZER == NORMALIZER_LAYER) x -= drift;
           x = NORMALIZER == NORMALIZER_LOG_SOFTMAX ? x - factor : x * factor;
           if ((PARTS & WITH_WEIGHT) != 0) x *= vector_element(weights[0], weights[1], VECTOR_DTYPE, i);
           if ((PARTS & WITH_BIAS) != 0) x += vector_element(biases[0], biases[1], VECTOR_DTYPE, i);

@@ -48,7 +48,7 @@ TEST_CASE("the tokenizer merges inside words, the earliest merge first") {
   // The printable bytes are numbered from "!", and a space is 220.
   CHECK(tokenizer.encode("abc  abc's") == std::vector<Token>{'a' - '!', 256, 220, 259, 260});
   CHECK(tokenizer.decode(259) == " abc");
-  CHECK(tokenizer.end_of_text() == 261);
+  CHECK(tokenizer.encode("!<|endoftext|>!") == std::vector<Token>{0, 261, 0});
   std::string decoded;
   for (const Token token : tokenizer.encode("Zürich…\n\n \xFF 12 ")) decoded += tokenizer.decode(token);
   CHECK(decoded == "Zürich…\n\n \xFF 12 ");

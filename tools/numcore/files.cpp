@@ -28,7 +28,7 @@ bool names_file(const std::string& word) {
   std::string suffix = std::filesystem::path(word).extension();
   for (char& letter : suffix) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return io::is_archive(place_of(word).file) || suffix == ".npy" || suffix == ".mtx" || suffix == ".csv" ||
-         suffix == ".tsv";
+         suffix == ".tsv" || suffix == ".txt" || suffix == ".dat";
 }
 
 Tensor load_named(const std::string& name) {

@@ -2,7 +2,9 @@
 
 #include <limits>
 
+#include "numcore/create.hpp"
 #include "numcore/operators.hpp"
+#include "numcore/reduce.hpp"
 #include "ops/gather.hpp"
 #include "ops/nn/operands.hpp"
 #include "ops/nn/rows.hpp"
@@ -14,7 +16,7 @@ Tensor embedding(const Tensor& indices, const Tensor& table) {
   return take_as("nn.embedding", table, indices, 0);
 }
 
-Tensor cross_entropy(const Tensor& logits, const Tensor& labels) {
+Tensor cross_entropy(const Tensor& logits, const Tensor& labels, const CrossEntropyOptions& options) {
   constexpr const char* operation = "nn.cross_entropy";
   const DType dtype = real_result(operation, {&logits});
   require_same_device(operation, logits.device(), labels.device());
@@ -31,13 +33,15 @@ Tensor cross_entropy(const Tensor& logits, const Tensor& labels) {
     return new_filled(operation, {}, std::numeric_limits<double>::quiet_NaN(), dtype, logits.device());
 
   const Tensor rows = as_rows(operation, lines, dtype);
-  const Tensor chosen = take_along_axis_as(operation, rows, reshape(labels, {-1, 1}), 1);
+  const Tensor column = reshape(labels, {-1, 1});
+  const Tensor counts =
+      options.ignore_index ? column != std::int64_t{*options.ignore_index} : ones_like(column, {.dtype = bool_});
+  const Tensor chosen = take_along_axis_as(operation, rows, where(counts, column, 0), 1);
   const auto [maximum, log_sum] = softmax_terms(operation, rows);
   // The large terms cancel first, so a small loss keeps its digits beside large logits.
-  const Tensor losses = (maximum - chosen) + log_sum;
-  Tensor out = new_tensor(operation, {}, dtype, logits.device());
-  apply(Reduce{Reducer::sum, losses.dtype(), losses, axis_set({0, 1}), out, static_cast<double>(labels.size())});
-  return out;
+  const Tensor total = sum(where(counts, (maximum - chosen) + log_sum, 0));
+  const Tensor loss = total / count_nonzero(counts);
+  return loss.dtype() == dtype ? loss : astype(loss, dtype);
 }
 
 }  // namespace numcore::nn

@@ -31,7 +31,9 @@ namespace numcore {
     if (contains(axes, axis)) count *= static_cast<double>(std::exchange(shape[axis], 1));
   }
   Tensor out = new_tensor(operation, shape, compute, x.device());
-  apply(Reduce{reducer, compute, x, axes, out, count});
+  // Summed in f64, the mean of equal elements is that element. Otherwise a variance of zero would magnify its error.
+  const bool widens = reducer == Reducer::sum && supports(x.device(), f64);
+  apply(Reduce{reducer, widens ? f64 : compute, x, axes, out, count});
   return out;
 }
 

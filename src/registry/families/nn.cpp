@@ -70,6 +70,11 @@ nn::PoolOptions Arguments::next() {
   return {.stride = next_optional<Dims>().value_or(Dims()), .padding = next<Dims>()};
 }
 
+template <>
+nn::CrossEntropyOptions Arguments::next() {
+  return {.ignore_index = next_optional<Int>()};
+}
+
 namespace {
 
 template <auto Norm, class Options>
@@ -103,7 +108,7 @@ void add_nn(Family family) {
   family.add("nn.max_pool2d(x, size, stride=None, padding=0)", nn::max_pool2d);
   family.add("nn.avg_pool2d(x, size, stride=None, padding=0)", nn::avg_pool2d);
   family.add("nn.embedding(indices, table)", nn::embedding);
-  family.add("nn.cross_entropy(logits, labels)", nn::cross_entropy);
+  family.add("nn.cross_entropy(logits, labels, ignore_index=-100)", nn::cross_entropy);
 }
 
 }  // namespace numcore::registry

@@ -55,11 +55,15 @@ void softmax(Normalizer normalizer, const T* x, T* out, int length) {
 template <class T>
 void norm(const NormalizeBlock& block, const T* x, T* out) {
   const int length = block.length;
-  const T mean =
-      block.normalizer == Normalizer::layer ? total_of(x, length, [](T value) { return value; }) / T(length) : 0;
-  const T variance = total_of(x, length, [mean](T value) { return (value - mean) * (value - mean); }) / T(length);
+  const auto average = [&](auto term) { return total_of(x, length, term) / T(length); };
+  const bool centres = block.normalizer == Normalizer::layer;
+  const T mean = centres ? average([](T value) { return value; }) : 0;
+  // What rounding left of the mean, which a small variance would magnify (Chan, Golub and LeVeque, 1983).
+  const T drift = centres ? average([mean](T value) { return value - mean; }) : 0;
+  const T variance =
+      math::nc_relu(average([mean](T value) { return (value - mean) * (value - mean); }) - drift * drift);
   const T scale = math::nc_rsqrt(variance + static_cast<T>(block.epsilon));
-  const auto standard = [=](T value, int = 0) { return (value - mean) * scale; };
+  const auto standard = [=](T value, int = 0) { return ((value - mean) - drift) * scale; };
   const auto* weight = static_cast<const T*>(block.weight);
   const auto* bias = static_cast<const T*>(block.bias);
   if (weight != nullptr && bias != nullptr) {
