@@ -128,7 +128,8 @@ TEST_CASE("random expressions give the bits of their operations, one at a time")
   for (int round = 0; round < (current_device() == Device() ? 200 : 6); ++round) {
     std::vector<Term> terms{{"a", a}, {"b", b}, {"c", c}};
     while (terms.size() < 9) terms.push_back(combine(random, terms));
-    const auto& [text, expected] = terms.back();
+    const std::string& text = terms.back().text;
+    const Tensor& expected = terms.back().value;
     const Tensor result = ElementwiseFunction({"a", "b", "c"}, text)(a, b, c);
     CHECK_MESSAGE(result.dtype() == expected.dtype(), text);
     CHECK_MESSAGE(bytes_of(result) == bytes_of(broadcast_to(expected, result.shape())), text);

@@ -91,6 +91,7 @@ TEST_CASE("a portable kernel runs on either GPU, in order with other work" * onl
   const Tensor totals = zeros({8, 100}, {.dtype = i64});
   const Tensor counts = counting({100}, i64);
   std::vector<std::jthread> threads;
+  threads.reserve(8);
   for (int i = 0; i < 8; ++i)
     threads.emplace_back(
         [&, i] { on_integers.launch({.threads = 100}, in(counts), std::int64_t{i}, inout(totals(i)), 100); });

@@ -160,7 +160,7 @@ class CsvReader {
     std::optional<RecordReader> after_words;
     Record record;
     for (RecordReader here = records; next_closed(records, record); here = records) {
-      if (is_empty(record) || chosen_cells(record).empty()) continue;
+      if (is_empty(record) || (chosen_cells(record).empty() && !std::ranges::all_of(record.cells, is_number))) continue;
       if (!has_words(record) && !is_quoted_header(record, records)) {
         choose_header(above, record);
         // Empty cells under a header are data.

@@ -17,6 +17,7 @@ struct AttentionOptions {
 
 /// `softmax(scale * q @ transpose(k) + mask) @ v`, for `q` of [..., queries, width], `k` of [..., keys, width] and `v`
 /// of [..., keys, value width], whose leading axes broadcast. A query that sees no key gives zeros.
+/// Values that are masked must be finite all the same: their weight of zero would turn any other into NaN.
 /// The scores are never stored, so memory grows with the length of a sequence and not with its square.
 [[nodiscard]] NUMCORE_API Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v,
                                            const AttentionOptions& options = {});

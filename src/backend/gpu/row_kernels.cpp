@@ -16,6 +16,9 @@ namespace {
 constexpr Kernel normalize_kernel = kernels::describe<block::NormalizeParameters>(
     "normalize", Primitive::normalize, "portable/normalize.h", NORMALIZE_THREADS);
 
+constexpr std::array row_kernels{&normalize_kernel};
+const KernelFamily row_family(row_kernels);
+
 std::uint64_t address_or_zero(const Tensor* x) { return x != nullptr ? bits(address_of(*x)) : 0; }
 std::int64_t row_bytes(const Tensor* x) { return x != nullptr ? x->strides()[0] * element_bytes(x->dtype()) : 0; }
 

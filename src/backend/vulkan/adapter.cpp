@@ -135,13 +135,14 @@ void find_cooperative_matrices(const Survey& survey, Adapter& adapter) {
   adapter.chooses_subgroup_size = sizes.minSubgroupSize != sizes.maxSubgroupSize;
   const bool can_choose = survey.subgroup_features.subgroupSizeControl != VK_FALSE &&
                           (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
+  constexpr VkSubgroupFeatureFlags exchanges = VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
   const auto list =
       instance().find<GetCooperativeMatrixProperties>("vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR");
   if (list == nullptr || survey.matrices.cooperativeMatrix == VK_FALSE ||
       survey.features12.vulkanMemoryModel == VK_FALSE || survey.features12.shaderFloat16 == VK_FALSE ||
       survey.subgroup_features.computeFullSubgroups == VK_FALSE || sizes.minSubgroupSize > cooperative_subgroup_size ||
       sizes.maxSubgroupSize < cooperative_subgroup_size || (adapter.chooses_subgroup_size && !can_choose) ||
-      adapter.properties.limits.maxComputeSharedMemorySize < 40960) {
+      (survey.properties11.subgroupSupportedOperations & exchanges) != exchanges) {
     return;
   }
   const auto shapes =

@@ -11,7 +11,7 @@ namespace {
 
 using namespace layers;
 
-constexpr std::string_view operation = "attention";
+constexpr std::string_view operation = "nn.attention";
 
 Shape batch_of(Shape shape) {
   shape.erase(-1);
@@ -29,12 +29,13 @@ void require_shapes(const Tensor& q, const Tensor& k, const Tensor& v) {
   if (std::min({q.rank(), k.rank(), v.rank()}) < 2 || q.shape()[-1] != k.shape()[-1] ||
       k.shape()[-2] != v.shape()[-2]) {
     fail(ErrorKind::shape,
-         "attention: takes q of [..., queries, width], k of [..., keys, width] and v of [..., keys, value width], not "
+         "nn.attention: takes q of [..., queries, width], k of [..., keys, width] and v of [..., keys, value width], "
+         "not "
          "{}, {} and {}",
          q.shape(), k.shape(), v.shape());
   }
   if (std::max(q.shape()[-1], v.shape()[-1]) > Attention::widest) {
-    fail(ErrorKind::unsupported, "attention: a head is at most {} wide, not {} and {}; use matmul and softmax",
+    fail(ErrorKind::unsupported, "nn.attention: a head is at most {} wide, not {} and {}; use matmul and softmax",
          Attention::widest, q.shape()[-1], v.shape()[-1]);
   }
 }
@@ -42,11 +43,11 @@ void require_shapes(const Tensor& q, const Tensor& k, const Tensor& v) {
 void require_mask(const Tensor& mask, const Shape& scores, Device device) {
   require_same_device(operation, device, mask.device());
   if (mask.dtype() != bool_ && !is_float(mask.dtype())) {
-    fail(ErrorKind::dtype, "attention: a mask is of bools, or of floats to add, not of {}; compare it with 0",
+    fail(ErrorKind::dtype, "nn.attention: a mask is of bools, or of floats to add, not of {}; compare it with 0",
          mask.dtype());
   }
   if (!broadcasts_to(mask.shape(), scores)) {
-    fail(ErrorKind::shape, "attention: the mask, {}, does not broadcast to the scores, {}", mask.shape(), scores);
+    fail(ErrorKind::shape, "nn.attention: the mask, {}, does not broadcast to the scores, {}", mask.shape(), scores);
   }
 }
 
@@ -75,7 +76,7 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
   // With no width every score is 0, as it is for a width of one zero.
   const std::int64_t width = std::max<std::int64_t>(q.shape()[-1], 1);
   const double scale = options.scale.value_or(AnyReal(1 / std::sqrt(static_cast<double>(width))));
-  if (!std::isfinite(scale)) fail(ErrorKind::value, "attention: the scale must be finite, not {}", scale);
+  if (!std::isfinite(scale)) fail(ErrorKind::value, "nn.attention: the scale must be finite, not {}", scale);
 
   const DType dtype = working_type(result);
   const Tensor out = new_tensor(operation, with_matrix(batch, queries, value_width), dtype, q.device());

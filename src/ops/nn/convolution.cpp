@@ -152,19 +152,19 @@ ConvTransposeOptions widened(const ConvOptions& options) {
 }  // namespace
 
 Tensor conv1d(const Tensor& x, const Tensor& w, const ConvOptions& options) {
-  return Layer("conv1d", 1, false, widened(options))(x, w);
+  return Layer("nn.conv1d", 1, false, widened(options))(x, w);
 }
 
 Tensor conv2d(const Tensor& x, const Tensor& w, const ConvOptions& options) {
-  return Layer("conv2d", 2, false, widened(options))(x, w);
+  return Layer("nn.conv2d", 2, false, widened(options))(x, w);
 }
 
 Tensor conv_transpose1d(const Tensor& x, const Tensor& w, const ConvTransposeOptions& options) {
-  return Layer("conv_transpose1d", 1, true, options)(x, w);
+  return Layer("nn.conv_transpose1d", 1, true, options)(x, w);
 }
 
 Tensor conv_transpose2d(const Tensor& x, const Tensor& w, const ConvTransposeOptions& options) {
-  return Layer("conv_transpose2d", 2, true, options)(x, w);
+  return Layer("nn.conv_transpose2d", 2, true, options)(x, w);
 }
 
 }  // namespace numcore::nn

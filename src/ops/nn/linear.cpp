@@ -8,11 +8,11 @@ namespace numcore::nn {
 
 Tensor linear(const Tensor& x, const Tensor& w, const LinearOptions& options) {
   using namespace layers;
-  constexpr std::string_view operation = "linear";
+  constexpr std::string_view operation = "nn.linear";
   const DType dtype = real_result(operation, {&x, &w, given(options.bias), given(options.residual)});
   const Function activation = function_of(options.activation);
   if (x.rank() == 0 || w.rank() != 2 || x.shape()[-1] != w.shape()[1]) {
-    fail(ErrorKind::shape, "linear: takes an input of [..., in] and weights of [out, in], not {} and {}", x.shape(),
+    fail(ErrorKind::shape, "nn.linear: takes an input of [..., in] and weights of [out, in], not {} and {}", x.shape(),
          w.shape());
   }
   const std::int64_t inputs = w.shape()[1];
@@ -21,8 +21,8 @@ Tensor linear(const Tensor& x, const Tensor& w, const LinearOptions& options) {
   shape[-1] = outputs;
   require_bias(operation, options.bias, outputs);
   if (options.residual && !broadcasts_to(options.residual->shape(), shape)) {
-    fail(ErrorKind::shape, "linear: the residual, {}, does not broadcast to the result, {}", options.residual->shape(),
-         shape);
+    fail(ErrorKind::shape, "nn.linear: the residual, {}, does not broadcast to the result, {}",
+         options.residual->shape(), shape);
   }
   Tensor out = new_tensor(operation, shape, dtype, x.device());
   if (out.size() == 0) return out;
