@@ -10,5 +10,6 @@
 // clang-format off
 #define NUMCORE_PRIMITIVES(X)                                                   \
   X(Map) X(Fused) X(Copy) X(Gather) X(Reduce) X(Scan) X(Matmul) X(Random)       \
+  X(FusedReduce)                                                                \
   NUMCORE_INDEXING_PRIMITIVES(X) NUMCORE_ROW_PRIMITIVES(X) NUMCORE_LAYER_PRIMITIVES(X)
 // clang-format on

@@ -4,6 +4,18 @@
 #include "core/format.hpp"
 
 namespace numcore {
+namespace {
+
+class StepByStep final : public Replay {
+ public:
+  void run(const Work& work) override {
+    for (std::size_t step = 0; step < work.steps; ++step) work.run_step(step);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Replay> Backend::new_replay() { return std::make_unique<StepByStep>(); }
 
 Tensor allocate(Backend& backend, std::string_view operation, const Shape& shape, DType dtype) {
   require_valid(operation, dtype);

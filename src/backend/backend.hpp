@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "backend/all_primitives.hpp"
+#include "backend/replay.hpp"
 #include "backend/sharing.hpp"
 #include "core/allocator.hpp"
 #include "numcore/diagnostics.hpp"
@@ -20,6 +23,14 @@ class Backend {
 #define NUMCORE_RUN(Type) virtual void run(const Type& primitive) = 0;
   NUMCORE_PRIMITIVES(NUMCORE_RUN)
 #undef NUMCORE_RUN
+
+  /// The source of the kernel that is generated for a program, for a person to read; empty if none is. Only the
+  /// tensors' layouts and the alignment of their addresses matter, so they need no memory.
+  [[nodiscard]] virtual std::string source_of(const Fused& /*fused*/) { return {}; }
+  [[nodiscard]] virtual std::string source_of(const FusedReduce& /*fused*/) { return {}; }
+
+  /// Unless a backend has a quicker way, it runs each step anew.
+  [[nodiscard]] virtual std::unique_ptr<Replay> new_replay();
 
   /// Fills a row-major tensor, and has consumed `source` when it returns.
   virtual void upload(std::span<const std::byte> source, const Tensor& destination) = 0;

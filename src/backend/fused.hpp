@@ -1,4 +1,4 @@
-// The primitive that runs several scalar functions in one pass.
+// The primitives that run several scalar functions in one pass.
 #pragma once
 
 #include <array>
@@ -13,7 +13,8 @@ namespace numcore {
 /// `out` = the last of `steps`, for each element.
 ///
 /// The steps give the very bits that they would as one `Map` each, with temporaries of their result dtypes between
-/// them. Every input broadcasts to `out`, and none overlaps it.
+/// them. `out` has the last step's result dtype, and every input broadcasts to it. An input may be the very elements of
+/// `out`, in the same layout.
 struct Fused {
   static constexpr Primitive kind = Primitive::map;
   static constexpr std::size_t most_inputs = 15;
@@ -49,6 +50,32 @@ struct Fused {
     Tensors all{&out};
     for (std::size_t i = 0; i < inputs.size(); ++i) all[i + 1] = &inputs[i];
     return all;
+  }
+};
+
+/// A `Reduce` of the row-major tensor of `shape` that a `Fused` of `steps` would give, which is not stored.
+///
+/// It gives the very bits of those two primitives, one after the other. There is at least one step.
+struct FusedReduce {
+  static constexpr Primitive kind = Primitive::reduce;
+  std::span<const Fused::Step> steps;
+  std::span<const Tensor> inputs;
+  std::span<const ElementBits> constants;
+  Shape shape;
+  Reducer reducer;
+  DType compute;
+  AxisSet axes;
+  const Tensor& out;
+  double divisor = 1;
+  bool square_root = false;
+
+  /// The dtype of the tensor that is not stored.
+  [[nodiscard]] DType term_dtype() const noexcept { return steps.back().result; }
+
+  /// The two primitives that it stands for, with `terms` between them.
+  [[nodiscard]] Fused first_half(const Tensor& terms) const noexcept { return {steps, inputs, constants, terms}; }
+  [[nodiscard]] Reduce second_half(const Tensor& terms) const noexcept {
+    return {reducer, compute, terms, axes, out, divisor, square_root};
   }
 };
 

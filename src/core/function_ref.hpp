@@ -7,20 +7,20 @@ template <class Signature>
 class FunctionRef;
 
 /// Refers to a callable, which has to outlive it.
-template <class... Arguments>
-class FunctionRef<void(Arguments...)> {
+template <class Result, class... Arguments>
+class FunctionRef<Result(Arguments...)> {
  public:
   template <class Callable>
   FunctionRef(const Callable& callable) noexcept
       : callable_(&callable), call_([](const void* target, Arguments... arguments) {
-          (*static_cast<const Callable*>(target))(arguments...);
+          return static_cast<Result>((*static_cast<const Callable*>(target))(arguments...));
         }) {}
 
-  void operator()(Arguments... arguments) const { call_(callable_, arguments...); }
+  Result operator()(Arguments... arguments) const { return call_(callable_, arguments...); }
 
  private:
   const void* callable_;
-  void (*call_)(const void*, Arguments...);
+  Result (*call_)(const void*, Arguments...);
 };
 
 }  // namespace numcore

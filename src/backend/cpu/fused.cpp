@@ -145,4 +145,14 @@ void execute(const Fused& fused) {
   FusedRun(fused).run();
 }
 
+void execute(const FusedReduce& fused) {
+  const Index bytes = checked_size("reduce", fused.shape) * element_bytes(fused.term_dtype());
+  Scratch scratch(bytes);
+  const Block block{Address{reinterpret_cast<std::uintptr_t>(scratch.data())}, static_cast<std::size_t>(bytes)};
+  const Tensor terms = make_tensor(std::make_shared<Storage>(Device(), block, nullptr), block.address,
+                                   fused.term_dtype(), fused.shape, row_major_strides(fused.shape));
+  execute(fused.first_half(terms));
+  execute(fused.second_half(terms));
+}
+
 }  // namespace numcore::cpu

@@ -187,4 +187,10 @@ void GpuBackend::run(const Fused& fused) {
   FusedLaunch(fused).run(*this);
 }
 
+void GpuBackend::run(const FusedReduce& fused) {
+  const Tensor terms = allocate(*this, "reduce", fused.shape, fused.term_dtype());
+  run(fused.first_half(terms));
+  run(fused.second_half(terms));
+}
+
 }  // namespace numcore::gpu
