@@ -4,7 +4,7 @@
 # Sets NUMCORE_WITH_CUDA, and if that is true NUMCORE_NVCC, NUMCORE_NVCC_VERSION (1000 * major + 10 * minor),
 # NUMCORE_CUDA_INCLUDE_DIR and NUMCORE_CUDA_ARCHITECTURES.
 
-include(EmbedCuda)
+include("${CMAKE_CURRENT_LIST_DIR}/EmbedCuda.cmake")
 
 set(NUMCORE_CUDA AUTO CACHE STRING "Build the CUDA backend: ON, OFF, or AUTO for when nvcc is found")
 set_property(CACHE NUMCORE_CUDA PROPERTY STRINGS AUTO ON OFF)

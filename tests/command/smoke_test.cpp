@@ -70,7 +70,8 @@ TEST_CASE("each primitive has cases for both kinds of kernel, and few need a com
     CHECK(count > 0);
     specialized += count;
   }
-  CHECK(specialized <= 180);
+    // Each costs a compilation on a cold cache, which is most of a first run's time.
+  CHECK(specialized <= 25 * std::ssize(catalogue()));
 }
 
 }  // namespace
