@@ -125,6 +125,8 @@ class NUMCORE_API Tensor {
   std::shared_ptr<const detail::TensorState> state_;
 };
 
+using Tensors = std::vector<Tensor>;
+
 /// An argument that may be a tensor or a plain number.
 class Operand {
  public:

@@ -51,6 +51,10 @@ struct Fused {
     for (std::size_t i = 0; i < inputs.size(); ++i) all[i + 1] = &inputs[i];
     return all;
   }
+
+  [[nodiscard]] Fused through(Visitor& v) const {
+    return {v.settings(steps), v.reads(inputs), v.settings(constants), v.writes(out)};
+  }
 };
 
 /// A `Reduce` of the row-major tensor of `shape` that a `Fused` of `steps` would give, which is not stored.

@@ -26,6 +26,10 @@ struct Scatter {
   const Tensor& indices;
   const Tensor& values;
   const Tensor& out;
+
+  [[nodiscard]] Scatter through(Visitor& v) const {
+    return {v.setting(operation), v.setting(combine), v.reads(indices), v.reads(values), v.updates(out)};
+  }
 };
 
 /// Each row of `source` in the stable order of its `Ordering`, bit for bit. Both are row-major matrices of one shape.
@@ -34,6 +38,8 @@ struct Sort {
   const Tensor& source;
   bool descending;
   const Tensor& out;
+
+  [[nodiscard]] Sort through(Visitor& v) const { return {v.reads(source), v.setting(descending), v.writes(out)}; }
 };
 
 /// The positions from which a `Sort` would take its elements, in the row-major i64 `out`. If that has shorter rows
@@ -43,6 +49,8 @@ struct ArgSort {
   const Tensor& source;
   bool descending;
   const Tensor& out;
+
+  [[nodiscard]] ArgSort through(Visitor& v) const { return {v.reads(source), v.setting(descending), v.writes(out)}; }
 };
 
 /// How many elements are true in each block of a dense bool vector, in the dense i64 `out`.
@@ -51,6 +59,8 @@ struct Tally {
   static constexpr std::int64_t block = 4096;
   const Tensor& mask;
   const Tensor& out;
+
+  [[nodiscard]] Tally through(Visitor& v) const { return {v.reads(mask), v.writes(out)}; }
 };
 
 /// The elements of `source` where `mask` is true, or without a source their positions as i64. All are dense vectors.
@@ -60,6 +70,10 @@ struct Compact {
   const Tensor& ends;  ///< The running sums of the mask's `Tally`. The last is the size of `out`.
   const Tensor* source;
   const Tensor& out;
+
+  [[nodiscard]] Compact through(Visitor& v) const {
+    return {v.reads(mask), v.reads(ends), v.reads(source), v.writes(out)};
+  }
 };
 
 /// For each of `values`, how many elements of the vector `sorted` come before it in their `Ordering`, as i64.
@@ -70,6 +84,10 @@ struct Search {
   const Tensor& values;
   bool after_equals;  ///< Whether equal elements count too.
   const Tensor& out;
+
+  [[nodiscard]] Search through(Visitor& v) const {
+    return {v.reads(sorted), v.reads(values), v.setting(after_equals), v.writes(out)};
+  }
 };
 
 }  // namespace numcore

@@ -29,6 +29,10 @@ struct Convolution {
   std::array<Sliding, 2> sliding;  ///< Down, and across.
   bool transposed;
   const Tensor& out;  ///< [image, group, filter, y, x], row-major.
+
+  [[nodiscard]] Convolution through(Visitor& v) const {
+    return {v.reads(source), v.reads(weights), v.reads(bias), v.setting(sliding), v.setting(transposed), v.writes(out)};
+  }
 };
 
 /// `out = softmax(scale * q @ transpose(k) + mask) @ v`, with at least one key, and widths from 1 to `widest`.
@@ -46,6 +50,11 @@ struct Attention {
   bool causal;  ///< Whether query i sees only the keys up to i, too.
   double scale;
   const Tensor& out;  ///< [..., query, value width], row-major.
+
+  [[nodiscard]] Attention through(Visitor& visitor) const {
+    return {visitor.reads(q),        visitor.reads(k),       visitor.reads(v),   visitor.reads(mask),
+            visitor.setting(causal), visitor.setting(scale), visitor.writes(out)};
+  }
 };
 
 }  // namespace numcore

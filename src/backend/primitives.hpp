@@ -10,6 +10,7 @@
 #include <variant>
 
 #include "backend/function.hpp"
+#include "backend/operands.hpp"
 #include "core/layout.hpp"
 #include "core/scalar.hpp"
 #include "core/tensor.hpp"
@@ -37,6 +38,16 @@ struct Map {
   DType compute;  ///< A compute type for which the function has a body.
   std::array<MapInput, 3> inputs;
   const Tensor& out;
+
+  [[nodiscard]] Map through(Visitor& v) const {
+    std::array<MapInput, 3> kept = inputs;
+    for (MapInput& input : kept) {
+      v.setting(input.index());
+      if (auto* tensor = std::get_if<const Tensor*>(&input)) *tensor = v.reads(*tensor);
+      if (const auto* constant = std::get_if<ElementBits>(&input)) v.setting(*constant);
+    }
+    return {v.setting(function), v.setting(compute), kept, v.writes(out)};
+  }
 };
 
 /// `out = source`, bit for bit. The two have one dtype, and `source` broadcasts to `out`.
@@ -44,6 +55,8 @@ struct Copy {
   static constexpr Primitive kind = Primitive::copy;
   const Tensor& source;
   const Tensor& out;
+
+  [[nodiscard]] Copy through(Visitor& v) const { return {v.reads(source), v.writes(out)}; }
 };
 
 /// `out[..., i, ...] = source[..., indices[..., i, ...], ...]`, with `i` on `axis`.
@@ -58,6 +71,10 @@ struct Gather {
   const Tensor& indices;
   int axis;
   const Tensor& out;
+
+  [[nodiscard]] Gather through(Visitor& v) const {
+    return {v.setting(operation), v.reads(source), v.reads(indices), v.setting(axis), v.writes(out)};
+  }
 };
 
 /// Throws the error of a `Gather`. `index` holds the bits of a signed or an unsigned integer.
@@ -90,6 +107,11 @@ struct Reduce {
   const Tensor& out;
   double divisor = 1;        ///< A `variance`, or a `sum` that is not of integers, is divided by this,
   bool square_root = false;  ///< and the root of a `variance` is then taken if this is set.
+
+  [[nodiscard]] Reduce through(Visitor& v) const {
+    return {v.setting(reducer), v.setting(compute), v.reads(source),       v.setting(axes),
+            v.writes(out),      v.setting(divisor), v.setting(square_root)};
+  }
 };
 
 /// Running sums or products of `source` along `axis`, into the row-major `out` of the same shape.
@@ -101,6 +123,10 @@ struct Scan {
   const Tensor& source;
   int axis;
   const Tensor& out;
+
+  [[nodiscard]] Scan through(Visitor& v) const {
+    return {v.setting(reducer), v.setting(compute), v.reads(source), v.setting(axis), v.writes(out)};
+  }
 };
 
 /// What is done to each sum of a product before it is rounded: `activation(sum + bias) + residual`.
@@ -113,6 +139,8 @@ struct Epilogue {
   [[nodiscard]] bool is_empty() const noexcept {
     return bias == nullptr && activation == Function::identity && residual == nullptr;
   }
+
+  [[nodiscard]] Epilogue through(Visitor& v) const { return {v.reads(bias), v.setting(activation), v.reads(residual)}; }
 };
 
 /// `out[..., m, n] = a[..., m, k] @ b[..., k, n]`, with k at least 1 and `out` row-major.
@@ -128,6 +156,10 @@ struct Matmul {
   const Tensor& b;
   const Tensor& out;
   Epilogue epilogue = {};  ///< Empty, unless `compute` is f32 or f64 and there are no leading axes.
+
+  [[nodiscard]] Matmul through(Visitor& v) const {
+    return {v.setting(compute), v.setting(precision), v.reads(a), v.reads(b), v.writes(out), epilogue.through(v)};
+  }
 };
 
 enum class Distribution : std::uint8_t { bits, uniform, normal, integers };
@@ -154,6 +186,10 @@ struct Random {
   }
   [[nodiscard]] std::int64_t elements_per_block() const {
     return distribution == Distribution::integers ? 1 : 16 / element_bytes(compute());
+  }
+
+  [[nodiscard]] Random through(Visitor& v) const {
+    return {v.setting(distribution), v.setting(key), counter, v.setting(parameters), v.writes(out)};
   }
 };
 

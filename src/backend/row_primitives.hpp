@@ -31,6 +31,11 @@ struct Normalize {
   double epsilon = 0;
   const Tensor* residual = nullptr;  ///< Is added to `source` first, and the result rounded
   const Tensor* sum = nullptr;       ///< and stored here.
+
+  [[nodiscard]] Normalize through(Visitor& v) const {
+    return {v.setting(normalizer), v.reads(source),    v.writes(out),     v.reads(weight),
+            v.reads(bias),         v.setting(epsilon), v.reads(residual), v.writes(sum)};
+  }
 };
 
 }  // namespace numcore

@@ -53,4 +53,7 @@ struct OffsetRange {
 /// Whether two positions may name one element, as in a broadcast or a sliding window.
 [[nodiscard]] bool may_repeat_elements(const Shape& shape, const Strides& strides);
 
+/// Whether the elements fill the range of their offsets exactly once, in any order.
+[[nodiscard]] bool is_dense(const Shape& shape, const Strides& strides);
+
 }  // namespace numcore

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <vector>
 
@@ -26,6 +27,9 @@ class Storage {
   Storage(Allocator& allocator, std::size_t size);
   /// Foreign memory. `tracker` is null on the CPU.
   Storage(Device device, Block block, Tracker* tracker) noexcept : device_(device), tracker_(tracker), block_(block) {}
+  /// A placeholder, which stands for memory while `compile` traces. Its addresses count from zero.
+  Storage(Device device, std::size_t size) noexcept
+      : device_(device), tracker_(nullptr), block_{{}, size}, is_placeholder_(true) {}
   ~Storage();
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
@@ -39,6 +43,12 @@ class Storage {
   [[nodiscard]] Tracker* tracker() const noexcept { return tracker_; }
   [[nodiscard]] History& history() noexcept { return history_; }
 
+  [[nodiscard]] bool is_placeholder() const noexcept { return is_placeholder_; }
+
+  /// Changes with every write by numcore. Threads that write different parts may miss each other's steps.
+  [[nodiscard]] std::uint64_t version() const noexcept { return version_.load(std::memory_order_relaxed); }
+  void note_write() noexcept { version_.store(version() + 1, std::memory_order_relaxed); }
+
   /// Waits until the host may use pinned memory. Any other is left as it is.
   void wait_for_copies() {
     if (history_.in_flight.load(std::memory_order_acquire)) [[unlikely]] {
@@ -51,6 +61,8 @@ class Storage {
   Allocator* allocator_ = nullptr;  ///< Null for foreign memory.
   Tracker* tracker_;
   Block block_;
+  bool is_placeholder_ = false;
+  std::atomic<std::uint64_t> version_ = 0;
   History history_;
   std::function<void()> deleter_;
 };

@@ -21,6 +21,7 @@ bool is_narrow_float(DType dtype) { return is_float(dtype) && size_of(dtype) < 4
 /// A function of plain numbers on the host, with the integers among them taken as `integers`.
 Scalar call_on_host(const custom::Builtin& function, std::vector<Operand> arguments, DType integers) {
   const RecordMaps for_real(nullptr);
+  const Untraced now;
   for (Operand& argument : arguments) {
     const Scalar number = *argument.scalar();
     const DType kind = number.dtype();

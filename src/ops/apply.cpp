@@ -2,6 +2,14 @@
 
 namespace numcore {
 
+Tensor new_tensor(std::string_view operation, const Shape& shape, DType dtype, Device device) {
+  Backend& backend = backend_of(device);
+  if (transforms.tracer == nullptr) return allocate(backend, operation, shape, dtype);
+  static_cast<void>(checked_size(operation, shape));
+  // An empty tensor goes through the checks of the dtype, and names the device in full.
+  return transforms.tracer->placeholder(shape, dtype, allocate(backend, operation, {0}, dtype).device());
+}
+
 void require_same_device(std::string_view operation, Device a, Device b) {
   if (a == b) return;
   fail(ErrorKind::device, "{0}: the tensors are on different devices, {1} and {2}; move one with .to(\"{1}\")",

@@ -6,21 +6,24 @@
 
 #include "backend/primitives.hpp"
 #include "core/format.hpp"
+#include "ops/instruction.hpp"
+#include "ops/transforms.hpp"
 #include "runtime/backends.hpp"
 
 namespace numcore {
 
-/// The one place where a primitive reaches a backend. An empty output needs no work.
+/// The one place where a primitive reaches a backend, and where the transforms see it. An empty output needs no work.
 template <class AnyPrimitive>
 void apply(const AnyPrimitive& primitive) {
   const auto& out = state_of(primitive.out);
-  if (out.size > 0) backend_of(out.device).run(primitive);
+  if (out.size == 0) return;
+  if (transforms.innermost != nullptr || transforms.tracer != nullptr) return apply_transformed(Held(primitive));
+  out.storage->note_write();
+  backend_of(out.device).run(primitive);
 }
 
 /// A row-major tensor with no defined values.
-[[nodiscard]] inline Tensor new_tensor(std::string_view operation, const Shape& shape, DType dtype, Device device) {
-  return allocate(backend_of(device), operation, shape, dtype);
-}
+[[nodiscard]] Tensor new_tensor(std::string_view operation, const Shape& shape, DType dtype, Device device);
 
 [[nodiscard]] inline Device device_or_current(const std::optional<Device>& device) {
   return device ? *device : current_device();

@@ -70,7 +70,7 @@ Tensor part_view(const Tensor& x, int part) {
   const DType dtype = part_type(state.dtype);
   Strides strides = state.strides;
   for (std::int64_t& stride : strides) stride *= 2;
-  return make_tensor(state.storage, state.data + part * element_bytes(dtype), dtype, state.shape, strides);
+  return reinterpreted(x, dtype, state.shape, strides, part * element_bytes(dtype));
 }
 
 }  // namespace

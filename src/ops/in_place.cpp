@@ -6,11 +6,6 @@
 namespace numcore {
 namespace {
 
-bool same_elements(const Tensor& a, const Tensor& b) {
-  return a.device() == b.device() && address_of(a) == address_of(b) && a.dtype() == b.dtype() &&
-         a.shape() == b.shape() && a.strides() == b.strides();
-}
-
 /// Checks that `source` can be written to `target`, and copies it first if the writes could change it unread.
 Operand safe_source(std::string_view operation, const Tensor& target, const Operand& source) {
   const Tensor* tensor = source.tensor();
@@ -40,6 +35,9 @@ const Tensor& Tensor::assign(const Operand& source) const {
     fill("assign", *this, *safe.scalar());
   } else if (!same_elements(*this, *safe.tensor())) {
     convert_into("assign", *this, *safe.tensor());
+  } else if (transforms.innermost != nullptr) {
+    // The same memory may be another variable, as in x.assign(stop_gradient(x)).
+    convert_into("assign", *this, safe.tensor()->clone());
   }
   return *this;
 }

@@ -26,6 +26,7 @@ void require_mask(std::string_view operation, const Tensor& x, const Tensor& mas
 MaskedPlaces::MaskedPlaces(std::string_view operation, const Tensor& mask)
     : operation_(operation), mask_(dense_vector(mask)) {
   if (mask.size() == 0) return;
+  require_untraced(operation);
   const Tensor counts = new_tensor(operation, {ceil_div(mask.size(), Tally::block)}, i64, mask.device());
   apply(Tally{mask_, counts});
   ends_ = counts.size() == 1 ? counts : cumsum(counts);

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "core/arithmetic.hpp"
-#include "ops/apply.hpp"
+#include "ops/draw.hpp"
 
 namespace numcore::random {
 
@@ -32,6 +32,8 @@ struct GeneratorAccess {
     if (__builtin_add_overflow(state.next.low, blocks, &state.next.low)) ++state.next.high;
     return first;
   }
+
+  static std::weak_ptr<const void> identity(const Generator& generator) { return generator.state_; }
 };
 
 Generator::Generator(std::uint64_t seed, const GeneratorOptions& options)
@@ -40,17 +42,19 @@ Generator::Generator(std::uint64_t seed, const GeneratorOptions& options)
 std::uint64_t Generator::seed() const noexcept { return state_->seed; }
 Engine Generator::engine() const noexcept { return state_->engine; }
 
-std::uint64_t Generator::offset() const { return GeneratorAccess::reserve(*this, 0).low; }
+std::uint64_t Generator::offset() const {
+  require_untraced("Generator::offset");
+  return advance(*this, 0).low;
+}
 
 namespace {
 
 /// The stream is reserved last, so a call that fails leaves the generator where it was.
 Tensor draw(const Generator& generator, Distribution distribution, const std::array<ElementBits, 3>& parameters,
             Tensor out) {
-  Random primitive{distribution, generator.seed(), {}, parameters, out};
+  const Random primitive{distribution, generator.seed(), {}, parameters, out};
   const std::int64_t blocks = ceil_div(out.size(), primitive.elements_per_block());
-  primitive.counter = GeneratorAccess::reserve(generator, static_cast<std::uint64_t>(blocks));
-  apply(primitive);
+  apply_draw(generator, static_cast<std::uint64_t>(blocks), primitive);
   return out;
 }
 
@@ -130,3 +134,14 @@ Tensor integers(const Generator& generator, const Shape& shape, const Scalar& lo
 }
 
 }  // namespace numcore::random
+
+namespace numcore {
+
+Counter advance(const random::Generator& generator, std::uint64_t blocks) {
+  return random::GeneratorAccess::reserve(generator, blocks);
+}
+std::weak_ptr<const void> identity_of(const random::Generator& generator) {
+  return random::GeneratorAccess::identity(generator);
+}
+
+}  // namespace numcore

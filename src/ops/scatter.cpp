@@ -111,6 +111,7 @@ Tensor reduce_along(const Tensor& x, const Tensor& indices, const Tensor& values
 /// One more than the greatest of a vector of integers.
 std::int64_t bins_for(const Tensor& x) {
   if (x.size() == 0) return 0;
+  require_untraced("bincount");
   const auto range = stack({min(x), max(x)}).to_vector<std::int64_t>();
   if (is_signed_integer(x.dtype()) && range[0] < 0) {
     fail(ErrorKind::value, "bincount: the elements cannot be negative, and one is {}", range[0]);

@@ -20,7 +20,16 @@ Tensor upload(std::string_view operation, std::span<const std::byte> bytes, DTyp
 }  // namespace
 
 Tensor from_bytes(std::span<const std::byte> bytes, DType source, const Shape& shape, const CreateOptions& options) {
+  if (transforms.tracer != nullptr) {
+    // The function may write to the tensor or return it, so each replay starts from a copy.
+    return [&] {
+      const Untraced constant;
+      return from_bytes(bytes, source, shape, options);
+    }()
+               .clone();
+  }
   require_valid("tensor", source);
+
   if (bytes.size() % size_of(source) != 0) {
     fail(ErrorKind::shape, "tensor: {} bytes are not a whole number of {} elements", bytes.size(), source);
   }
@@ -62,6 +71,7 @@ Tensor tensor(std::initializer_list<std::initializer_list<Scalar>> rows, const C
 Tensor Tensor::clone() const { return converted("clone", *this, dtype()); }
 
 void Tensor::copy_to(std::span<std::byte> destination, DType dtype) const {
+  require_untraced("a read of a tensor (item, to_vector, copy_to, printing)");
   if (destination.size() != static_cast<std::size_t>(size()) * size_of(dtype)) {
     fail(ErrorKind::shape, "copy_to: the tensor has {} elements, and the destination room for {}", size(),
          destination.size() / size_of(dtype));

@@ -70,7 +70,7 @@ TEST_CASE("each primitive has cases for both kinds of kernel, and few need a com
     CHECK(count > 0);
     specialized += count;
   }
-    // Each costs a compilation on a cold cache, which is most of a first run's time.
+  // Each costs a compilation on a cold cache, which is most of a first run's time.
   CHECK(specialized <= 25 * std::ssize(catalogue()));
 }
 

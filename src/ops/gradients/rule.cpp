@@ -1,0 +1,84 @@
+#include "ops/gradients/rule.hpp"
+
+#include "ops/apply.hpp"
+
+namespace numcore {
+namespace {
+
+bool is_inexact(const Tensor& x) { return x.defined() && x.size() > 0 && kind_of(x.dtype()) >= NumberKind::real; }
+
+void record_from(Level* level, std::span<const Tensor> inputs, std::span<const Tensor> outputs,
+                 const std::shared_ptr<const Rule>& rule) {
+  if (level == nullptr) return;
+  record_from(level->outer, inputs, outputs, rule);
+  level->record(inputs, outputs, rule);
+}
+
+}  // namespace
+
+Saved Saved::result(const Tensor& out) {
+  Saved saved(out);
+  ++saved.version_;
+  return saved;
+}
+
+const Tensor& Saved::operator*() const {
+  if (version_of(tensor_) == version_) return tensor_;
+  fail(ErrorKind::value, "it needs a {} {} that has since been overwritten; write to a clone(), or use slice_update",
+       tensor_.dtype(), tensor_.shape());
+}
+
+void fail_without_rule() {
+  fail(ErrorKind::unsupported, "it has no rule; supply one with custom_gradient, or cut the path with stop_gradient");
+}
+
+Pullback no_pullback() {
+  return [](std::span<const Tensor>, Gradients&) { fail_without_rule(); };
+}
+
+bool is_followed(const Tensor& x) {
+  for (const Level* level = transforms.innermost; level != nullptr; level = level->outer) {
+    if (is_inexact(x) && level->follows(x)) return true;
+  }
+  return false;
+}
+
+Wanted followed_among(std::span<const Tensor> inputs, std::span<const Tensor> outputs) {
+  Wanted wanted(inputs.size());
+  if (std::ranges::any_of(outputs, is_inexact))
+    std::transform(inputs.begin(), inputs.end(), wanted.begin(), is_followed);
+  return wanted;
+}
+
+void record_on_levels(std::span<const Tensor> inputs, std::span<const Tensor> outputs,
+                      const std::shared_ptr<const Rule>& rule) {
+  record_from(transforms.innermost, inputs, outputs, rule);
+}
+
+Tensor unfollowed(const Tensor& x) {
+  if (is_dense(x.shape(), x.strides())) return reframed(x);
+  const LevelScope hidden(nullptr);
+  return x.clone();
+}
+
+Tensors with_gradient(std::string_view operation, std::span<const Tensor> inputs,
+                      const std::function<Tensors()>& compute,
+                      const std::function<Pullback(const Tensors& results)>& derive) {
+  if (std::ranges::none_of(inputs, is_followed)) return compute();
+  Tensors results = [&] {
+    const LevelScope hidden(nullptr);
+    return compute();
+  }();
+  for (Tensor& result : results) {
+    if (result.defined()) result = unfollowed(result);
+  }
+  record_on_levels(inputs, results, std::make_shared<const Rule>(Rule{std::string(operation), derive(results)}));
+  return results;
+}
+
+Tensors without_gradient(std::string_view operation, std::span<const Tensor> inputs,
+                         const std::function<Tensors()>& compute) {
+  return with_gradient(operation, inputs, compute, [](const Tensors&) { return no_pullback(); });
+}
+
+}  // namespace numcore
