@@ -5,8 +5,7 @@
 // than a few dozen in a row, which keeps sums as accurate as pairwise ones. Memory bandwidth bounds it.
 
 #include "portable/elements.h"
-#include "portable/lines.h"
-#include "portable/reducers.h"
+#include "portable/line_reduction.h"
 
 #ifdef EPILOGUE
 #include "portable/epilogue.h"
@@ -30,54 +29,6 @@
 #define OPERANDS (REDUCER == REDUCER_DOT ? 2 : 1)
 #define LOADS (REDUCE_BATCH / VECTOR)
 
-SHARED T shared_value[LINE_THREADS];
-#if USES_EXTRA
-SHARED PART shared_extra[LINE_THREADS];
-#endif
-#if USES_NUMBER
-SHARED i64 shared_number[LINE_THREADS];
-#endif
-
-FUNCTION void share(u32 slot, State state) {
-  shared_value[slot] = state.value;
-#if USES_EXTRA
-  shared_extra[slot] = state.extra;
-#endif
-#if USES_NUMBER
-  shared_number[slot] = state.number;
-#endif
-}
-
-FUNCTION State shared_state(u32 slot) {
-  State state = state_of(shared_value[slot]);
-#if USES_EXTRA
-  state.extra = shared_extra[slot];
-#endif
-#if USES_NUMBER
-  state.number = shared_number[slot];
-#endif
-  return state;
-}
-
-FUNCTION void store_state(u64 states, u64 index, State state) {
-  AT(u32x4, states, u64(2) * index) = encode(state.value, COMPUTE);
-#if USES_EXTRA || USES_NUMBER
-  AT(u32x4, states, u64(2) * index + u64(1)) = bits128(low_half(encode_part(state.extra, COMPUTE)), u64(state.number));
-#endif
-}
-
-FUNCTION State load_state(u64 states, u64 index) {
-  State state = state_of(decode(AT(u32x4, states, u64(2) * index), COMPUTE));
-#if USES_EXTRA || USES_NUMBER
-  const u32x4 rest = AT(u32x4, states, u64(2) * index + u64(1));
-  state = make_state(state.value, decode_part(rest, COMPUTE), i64(high_half(rest)));
-#endif
-  return state;
-}
-
-// Where value number `i` of a thread's batch lies, from its first one: the lanes take turns at `pack` elements each.
-FUNCTION i32 offset_in_batch(i32 i, i32 pack, i32 lanes) { return (i & -pack) * lanes + (i & (pack - 1)); }
-
 PARAMS_FROM(ReduceParameters)
 
 KERNEL(LINE_THREADS) {
@@ -86,11 +37,7 @@ KERNEL(LINE_THREADS) {
   State state;
 
   if (p.merging != 0) {
-    const u64 line_start = place.line * u64(p.split.line_length);
-    state = IDEMPOTENT ? load_state(p.address[0], line_start) : start(to_value(false));
-    for (i32 i = place.lane; i < place.count; i += place.lanes) {
-      state = merge(state, load_state(p.address[0], line_start + u64(place.begin) + u64(i)), option);
-    }
+    state = merge_partials(p.address[0], p.split.line_length, place, option);
   } else {
     u64 line_start[2] = {p.address[0], p.address[1]};
     ADVANCE(line_start, OPERANDS, 0, KEPT_RANK, place.line)
@@ -127,20 +74,11 @@ KERNEL(LINE_THREADS) {
         if (i < count) batch.value[i] = value;
 #endif
       }
-      State summary = summarize(batch, count, first, option);
-#if REDUCER == REDUCER_POSITION
-      summary.number = place.begin + i64(base + offset_in_batch(i32(summary.number), PACK, place.lanes));
-#endif
-      state = merge(state, summary, option);
+      state = with_batch(state, batch, count, first, place, base, PACK, option);
     }
   }
 
-  for (i32 reach = place.lanes >> 1; reach > 0; reach >>= 1) {
-    if (place.lane >= reach && place.lane < 2 * reach) share(local_id, state);
-    barrier();
-    if (place.lane < reach) state = merge(state, shared_state(local_id + u32(reach) * place.lane_step), option);
-  }
-
+  state = merge_lanes(state, place, option);
   if (place.lane != 0 || !place.has_line) return;
   if (p.split.parts > 1) {
     store_state(p.target, place.line * u64(p.split.parts) + u64(place.part), state);

@@ -81,6 +81,11 @@ struct FusedReduce {
   [[nodiscard]] Reduce second_half(const Tensor& terms) const noexcept {
     return {reducer, compute, terms, axes, out, divisor, square_root};
   }
+
+  [[nodiscard]] FusedReduce through(Visitor& v) const {
+    return {v.settings(steps),  v.reads(inputs), v.settings(constants), v.setting(shape),   v.setting(reducer),
+            v.setting(compute), v.setting(axes), v.writes(out),         v.setting(divisor), v.setting(square_root)};
+  }
 };
 
 }  // namespace numcore

@@ -17,6 +17,7 @@ constexpr std::byte guard_byte{0xA5};
 constexpr std::byte poison_byte{0xFF};
 
 thread_local std::vector<diagnostics::Launch>* current_log = nullptr;
+thread_local std::string_view* first_kernel = nullptr;
 thread_local MemoryGuard::State* current_guard = nullptr;
 thread_local Specialize current_policy = Specialize::when_it_pays;
 
@@ -45,6 +46,20 @@ struct MemoryGuard::State {
 
 void note_launch(std::string_view kernel, std::string_view variant) {
   if (current_log != nullptr) current_log->push_back({std::string(kernel), std::string(variant)});
+  if (first_kernel != nullptr) *std::exchange(first_kernel, nullptr) = kernel;
+}
+
+bool is_logging_launches() noexcept { return current_log != nullptr; }
+
+std::string_view kernel_noted_by(FunctionRef<void()> work) {
+  struct Listener {
+    Listener() noexcept { first_kernel = &kernel; }
+    ~Listener() { first_kernel = nullptr; }
+
+    std::string_view kernel;
+  } listener;
+  work();
+  return listener.kernel;
 }
 
 Specialize specialize_policy() noexcept { return current_policy; }

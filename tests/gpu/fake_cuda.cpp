@@ -23,6 +23,7 @@ struct CUctx_st {};
 namespace {
 
 using numcore::test::fake_cuda;
+using numcore::test::FakeKernel;
 using numcore::test::FakeWork;
 using Clock = FakeWork::Clock;
 
@@ -45,6 +46,12 @@ struct Allocation {
   CUmemorytype type;
 };
 
+struct Graph {
+  CUcontext context;
+  std::vector<CUgraphNode> nodes;
+  std::vector<FakeKernel> kernels;
+};
+
 struct Driver {
   std::mutex mutex;
   std::array<CUctx_st, 4> contexts;
@@ -52,6 +59,8 @@ struct Driver {
   std::map<CUstream, Stream> streams;
   std::map<CUcontext, Stream> legacy_streams;
   std::map<CUevent, Event> events;
+  std::map<CUgraph, Graph> graphs;
+  std::map<CUgraphExec, std::pair<CUgraph, Graph>> executables;  ///< Each with the graph that it came from.
   std::map<CUdeviceptr, Allocation> allocations;
   std::map<std::size_t, std::function<void()>> pending;  ///< By place in the list of work.
 };
@@ -180,6 +189,29 @@ void release(CUdeviceptr pointer, std::size_t& total) {
   require(driver().allocations.contains(pointer), CUDA_ERROR_INVALID_VALUE);
   total -= driver().allocations.extract(pointer).mapped().size;
   std::free(std::bit_cast<void*>(pointer));
+}
+
+FakeKernel kernel_of(CUfunction function, unsigned int groups, void** parameters) {
+  FakeKernel kernel{function, groups, {}, {}};
+  if (fake_cuda().keeps_parameters) {
+    kernel.words.resize(6);  // No block is shorter.
+    std::memcpy(kernel.words.data(), parameters[0], kernel.words.size() * sizeof(std::uint64_t));
+  }
+  return kernel;
+}
+
+FakeKernel kernel_of(const CUDA_KERNEL_NODE_PARAMS_v2& node) {
+  require(node.func != nullptr && node.gridDimX > 0 && node.gridDimY == 1 && node.gridDimZ == 1 && node.blockDimX > 0 &&
+              node.blockDimY == 1 && node.blockDimZ == 1 && node.kernelParams != nullptr && node.extra == nullptr &&
+              node.kern == nullptr && node.ctx == nullptr,
+          CUDA_ERROR_INVALID_VALUE);
+  return kernel_of(node.func, node.gridDimX, node.kernelParams);
+}
+
+std::size_t position_of(const Graph& graph, CUgraphNode node) {
+  const auto found = std::ranges::find(graph.nodes, node);
+  require(found != graph.nodes.end(), CUDA_ERROR_INVALID_VALUE);
+  return static_cast<std::size_t>(found - graph.nodes.begin());
 }
 
 }  // namespace
@@ -387,11 +419,80 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const ch
 CUresult cuFuncSetAttribute(CUfunction /*function*/, CUfunction_attribute /*attribute*/, int /*value*/) {
   return call_in_context(__func__, [] {});
 }
-CUresult cuLaunchKernel(CUfunction /*function*/, unsigned int /*x*/, unsigned int /*y*/, unsigned int /*z*/,
+CUresult cuLaunchKernel(CUfunction function, unsigned int x, unsigned int /*y*/, unsigned int /*z*/,
                         unsigned int /*threads_x*/, unsigned int /*threads_y*/, unsigned int /*threads_z*/,
-                        unsigned int /*shared_bytes*/, CUstream stream, void** /*parameters*/, void** /*extra*/) {
+                        unsigned int /*shared_bytes*/, CUstream stream, void** parameters, void** /*extra*/) {
   return call_in_context(__func__, [&] {
     enqueue("launch", stream, [] {});
+    fake_cuda().kernels.push_back(kernel_of(function, x, parameters));
     ++fake_cuda().launches;
+  });
+}
+
+CUresult cuGraphCreate(CUgraph* graph, unsigned int flags) {
+  return call_in_context(__func__, [&] {
+    require(flags == 0, CUDA_ERROR_INVALID_VALUE);
+    *graph = new_handle<CUgraph>();
+    driver().graphs[*graph].context = current_context;
+    ++fake_cuda().graphs;
+  });
+}
+CUresult cuGraphDestroy(CUgraph graph) {
+  return call(__func__, [&] {
+    require(driver().graphs.erase(graph) == 1);
+    --fake_cuda().graphs;
+  });
+}
+CUresult cuGraphAddKernelNode_v2(CUgraphNode* node, CUgraph handle, const CUgraphNode* dependencies, std::size_t count,
+                                 const CUDA_KERNEL_NODE_PARAMS_v2* parameters) {
+  return call_in_context(__func__, [&] {
+    require(driver().graphs.contains(handle) && driver().graphs.at(handle).context == current_context);
+    Graph& graph = driver().graphs.at(handle);
+    FakeKernel kernel = kernel_of(*parameters);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t position = position_of(graph, dependencies[i]);
+      require(std::ranges::count(kernel.after, position) == 0, CUDA_ERROR_INVALID_VALUE);
+      kernel.after.push_back(position);
+    }
+    graph.kernels.push_back(std::move(kernel));
+    *node = graph.nodes.emplace_back(new_handle<CUgraphNode>());
+  });
+}
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, unsigned long long flags) {
+  return call_in_context(__func__, [&] {
+    require(driver().graphs.contains(graph) && flags == 0, CUDA_ERROR_INVALID_VALUE);
+    *executable = new_handle<CUgraphExec>();
+    driver().executables[*executable] = {graph, driver().graphs.at(graph)};
+    ++fake_cuda().graphs;
+    ++fake_cuda().instantiations;
+  });
+}
+CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec executable, CUgraphNode node,
+                                           const CUDA_KERNEL_NODE_PARAMS_v2* parameters) {
+  return call_in_context(__func__, [&] {
+    require(driver().executables.contains(executable));
+    auto& [origin, graph] = driver().executables.at(executable);
+    require(driver().graphs.contains(origin), CUDA_ERROR_INVALID_VALUE);
+    FakeKernel& old = graph.kernels[position_of(graph, node)];
+    FakeKernel kernel = kernel_of(*parameters);
+    kernel.after = old.after;
+    old = std::move(kernel);
+    ++fake_cuda().replaced_nodes;
+  });
+}
+CUresult cuGraphExecDestroy(CUgraphExec executable) {
+  return call(__func__, [&] {
+    require(driver().executables.erase(executable) == 1);
+    --fake_cuda().graphs;
+  });
+}
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
+  return call_in_context(__func__, [&] {
+    require(driver().executables.contains(executable));
+    const Graph& graph = driver().executables.at(executable).second;
+    require(graph.context == current_context);
+    enqueue("graph", stream, [] {});
+    fake_cuda().kernels.insert(fake_cuda().kernels.end(), graph.kernels.begin(), graph.kernels.end());
+    ++fake_cuda().graph_launches;
   });
 }

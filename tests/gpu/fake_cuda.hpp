@@ -7,6 +7,7 @@
 #include <cuda.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -27,6 +28,16 @@ struct FakeWork {
   [[nodiscard]] bool is_within(const Clock& other) const {
     return other.contains(stream_number) && other.at(stream_number) >= clock.at(stream_number);
   }
+};
+
+/// One run of a kernel, by itself or in a graph.
+struct FakeKernel {
+  CUfunction function = nullptr;
+  unsigned int groups = 0;
+  /// The first words of its parameter block, if `FakeCuda::keeps_parameters`.
+  std::vector<std::uint64_t> words;
+  /// In a graph, the positions there of the kernels that it waits for.
+  std::vector<std::size_t> after;
 };
 
 struct FakeCuda {
@@ -50,6 +61,12 @@ struct FakeCuda {
   std::vector<std::string> images;  ///< The start of each loaded module.
   int unloads = 0;
   int launches = 0;
+  int graphs = 0;  ///< Graphs and executable graphs that are made and not destroyed.
+  int instantiations = 0;
+  int graph_launches = 0;
+  int replaced_nodes = 0;
+  bool keeps_parameters = false;
+  std::vector<FakeKernel> kernels;  ///< In the order in which they were queued.
   int calls = 0;
   std::vector<FakeWork> work;
   /// Calls that a real driver would have refused, or that pulled something from under queued work.

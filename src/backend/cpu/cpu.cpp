@@ -8,15 +8,33 @@
 #include "backend/cpu/machine.hpp"
 #include "backend/cpu/memory.hpp"
 #include "backend/cpu/stream.hpp"
+#include "backend/profile_log.hpp"
 
 namespace numcore::cpu {
 namespace {
+
+void profile(const Visitor& operands, FunctionRef<void()> work) {
+  std::int64_t bytes = 0;
+  for (std::size_t i = 0; i < operands.tensors().size(); ++i) {
+    bytes += bytes_in(operands.tensors()[i]) * (operands.uses()[i] == Visitor::Use::updated ? 2 : 1);
+  }
+  const auto start = ProfileClock::now();
+  const std::string_view kernel = kernel_noted_by(work);
+  profile_finished({Device(), kernel, {}, bytes}, start, ProfileClock::now());
+}
+
+template <class AnyPrimitive>
+[[gnu::cold]] void execute_profiled(const AnyPrimitive& primitive) {
+  Visitor operands;
+  static_cast<void>(primitive.through(operands));
+  profile(operands, [&] { execute(primitive); });
+}
 
 /// Every call is complete when it returns.
 class CpuBackend final : public Backend {
  public:
 #define NUMCORE_RUN(Type) \
-  void run(const Type& primitive) override { execute(primitive); }
+  void run(const Type& primitive) override { is_profiling() ? execute_profiled(primitive) : execute(primitive); }
   NUMCORE_PRIMITIVES(NUMCORE_RUN)
 #undef NUMCORE_RUN
 

@@ -27,6 +27,7 @@ inline constexpr std::array basic_kernels{
     Kernel{"gather", Primitive::gather},
     Kernel{"reduce_rows", Primitive::reduce},
     Kernel{"reduce_columns", Primitive::reduce},
+    Kernel{"fused_reduce", Primitive::reduce},
     Kernel{"scan_rows", Primitive::scan},
     Kernel{"scan_columns", Primitive::scan},
     Kernel{"scan_split", Primitive::scan},

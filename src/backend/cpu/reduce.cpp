@@ -22,6 +22,8 @@ constexpr Index block_bytes = 16384;
 constexpr Index most_column_terms = 64;
 /// A loop with fewer steps leaves vectors mostly empty.
 constexpr Index short_loop = 16;
+/// A shorter run of terms costs a `TermSource` more to start than to compute.
+constexpr Index long_run = 128;
 
 /// The loop that is densest in the source, unless it is short.
 Pieces<3> block_loop(const Nest& unsorted) {
@@ -37,8 +39,11 @@ Pieces<3> output_loop(const Reduction& reduction) {
 
 class ReductionRun {
  public:
-  explicit ReductionRun(const Reduction& reduction)
-      : reduction_(reduction), outputs_(output_loop(reduction)), terms_(block_loop(reduction.reduced)) {
+  explicit ReductionRun(const Reduction& reduction, const TermSource* source = nullptr)
+      : reduction_(reduction),
+        source_(source),
+        outputs_(output_loop(reduction)),
+        terms_(block_loop(reduction.reduced)) {
     const Index most_outputs = outputs_.stride(position_operand) == 0 ? outputs_.extent() : 1;
     const bool denser = std::abs(terms_.stride(source_operand)) <= std::abs(outputs_.stride(source_operand));
     const bool both_long = terms_.extent() >= 2 * short_loop && most_outputs >= short_loop;
@@ -60,6 +65,11 @@ class ReductionRun {
 
   [[nodiscard]] bool along_rows() const { return along_rows_; }
 
+  [[nodiscard]] bool reads_long_runs() const {
+    const Matrix block = in_memory_order(whole_block());
+    return block.is_dense() || (block.has_dense_rows() && block.columns >= long_run);
+  }
+
   void run() const {
     const ReduceLoops& loops = reduction_.loops;
     run_pairwise({
@@ -67,7 +77,8 @@ class ReductionRun {
         .blocks = terms_.count(),
         .block_work = outputs_.length() * terms_.length(),
         .partial_bytes = outputs_.length() * loops.partial_bytes,
-        .space_bytes = std::max(staged_bytes() + weight_bytes(), outputs_.length() * element_bytes(loops.result)),
+        .space_bytes =
+            std::max(staged_bytes() + weight_bytes() + source_bytes(), outputs_.length() * element_bytes(loops.result)),
         .compute = [&](Index tile, Index block, std::byte* out, std::byte* space) { compute(tile, block, out, space); },
         .merge = [&](Index tile, std::byte* out,
                      const std::byte* later) { loops.merge(out, later, outputs_[tile].length); },
@@ -76,8 +87,51 @@ class ReductionRun {
   }
 
  private:
-  [[nodiscard]] Index staged_bytes() const {
-    return staged_ ? outputs_.length() * terms_.length() * element_bytes(reduction_.compute) : 0;
+  [[nodiscard]] Index staged_bytes() const { return staged_ ? block_size_in(reduction_.compute) : 0; }
+
+  [[nodiscard]] Index source_bytes() const {
+    return source_ != nullptr ? block_size_in(reduction_.source.dtype) + source_->space_bytes : 0;
+  }
+
+  [[nodiscard]] Index block_size_in(DType dtype) const {
+    return round_up(outputs_.length() * terms_.length() * element_bytes(dtype), cache_line_bytes);
+  }
+
+  /// The layout of a block that is cut short nowhere, with a row for each result.
+  [[nodiscard]] Matrix whole_block() const {
+    return {reduction_.source, outputs_.length(), terms_.length(), outputs_.stride(source_operand),
+            terms_.stride(source_operand)};
+  }
+
+  /// Whether it is a block's results that lie together, and not the terms of each.
+  [[nodiscard]] bool results_are_adjacent() const {
+    return outputs_.stride(source_operand) == 1 && outputs_.length() > 1;
+  }
+
+  [[nodiscard]] Matrix in_memory_order(const Matrix& block) const {
+    return results_are_adjacent() ? block.transposed() : block;
+  }
+
+  /// The block at `offset`, with a row for each result: in the source, or if that is not in memory, in `space`.
+  [[nodiscard]] Matrix block_at(Index offset, Index outputs, Index length, std::byte* space) const {
+    Matrix block = whole_block();
+    block.rows = outputs;
+    block.columns = length;
+    if (source_ == nullptr) {
+      block.first = block.first + offset;
+      return block;
+    }
+    block = in_memory_order(block);
+    const Elements target{space, block.dtype()};
+    std::byte* lent = space + block_size_in(block.dtype());
+    if (block.is_dense()) {
+      source_->fill(offset, block.size(), target, lent);
+    } else {
+      for (Index row = 0; row < block.rows; ++row) {
+        source_->fill(offset + row * block.row_stride, block.columns, target + row * block.columns, lent);
+      }
+    }
+    return in_memory_order(Matrix::dense(target, block.rows, block.columns));
   }
 
   [[nodiscard]] Index weight_bytes() const {
@@ -87,8 +141,8 @@ class ReductionRun {
   void compute(Index tile, Index block, std::byte* partials, std::byte* space) const {
     const auto [output_offsets, outputs] = outputs_[tile];
     const auto [term_offsets, length] = terms_[block];
-    const Matrix by_output{reduction_.source + (output_offsets[source_operand] + term_offsets[source_operand]), outputs,
-                           length, outputs_.stride(source_operand), terms_.stride(source_operand)};
+    const Matrix by_output = block_at(output_offsets[source_operand] + term_offsets[source_operand], outputs, length,
+                                      space + staged_bytes() + weight_bytes());
     const Matrix terms = with_dense_rows(along_rows_ ? by_output : by_output.transposed(), {space, reduction_.compute});
 
     const Index position = output_offsets[position_operand] + term_offsets[position_operand];
@@ -112,6 +166,7 @@ class ReductionRun {
   }
 
   const Reduction& reduction_;
+  const TermSource* source_;  ///< Null if the source is in memory.
   Pieces<3> outputs_;
   Pieces<3> terms_;
   bool along_rows_ = true;
@@ -126,29 +181,44 @@ ReducedAlong run_reduction(const Reduction& reduction) {
   return run.along_rows() ? ReducedAlong::rows : ReducedAlong::columns;
 }
 
-void execute(const Reduce& reduce) {
-  const auto& source = state_of(reduce.source);
+bool reads_long_runs(const Reduction& reduction) { return ReductionRun(reduction).reads_long_runs(); }
+
+void run_reduction(const Reduction& reduction, const TermSource& source) { ReductionRun(reduction, &source).run(); }
+
+Reduction reduction_of(Reducer reducer, DType compute, Elements source, const Shape& shape, const Strides& strides,
+                       AxisSet axes, const Tensor& out) {
   // Positions would keep loops from merging or moving, so only the reducers that need them get them.
-  const bool positional = reduce.reducer == Reducer::argmax || reduce.reducer == Reducer::argmin;
-  Index results = state_of(reduce.out).size;
-  Index terms = source.size / results;
-  Nest kept;
-  Nest reduced;
-  for (int axis = 0; axis < source.shape.size(); ++axis) {
-    const Index extent = source.shape[axis];
-    if (contains(reduce.axes, axis)) {
+  const bool positional = reducer == Reducer::argmax || reducer == Reducer::argmin;
+  Index results = state_of(out).size;
+  Index terms = 1;
+  for (int axis = 0; axis < shape.size(); ++axis) terms *= contains(axes, axis) ? shape[axis] : 1;
+  Reduction reduction{loops().reduce[static_cast<std::size_t>(reducer)][compute],
+                      compute,
+                      source,
+                      std::nullopt,
+                      elements_of(out),
+                      Nest(),
+                      Nest()};
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const Index extent = shape[axis];
+    if (contains(axes, axis)) {
       terms /= extent;
-      reduced.add_inner(extent, {source.strides[axis], positional ? terms : 0, 0});
+      reduction.reduced.add_inner(extent, {strides[axis], positional ? terms : 0, 0});
     } else {
       results /= extent;
-      kept.add_inner(extent, {source.strides[axis], 0, results});
+      reduction.kept.add_inner(extent, {strides[axis], 0, results});
     }
   }
-  const ReducedAlong along =
-      run_reduction({loops().reduce[static_cast<std::size_t>(reduce.reducer)][reduce.compute], reduce.compute,
-                     elements_of(reduce.source), std::nullopt, elements_of(reduce.out), kept, reduced, reduce.divisor,
-                     reduce.square_root});
-  note(along == ReducedAlong::rows ? KernelName("reduce_rows") : KernelName("reduce_columns"));
+  return reduction;
+}
+
+void execute(const Reduce& reduce) {
+  const auto& source = state_of(reduce.source);
+  Reduction reduction = reduction_of(reduce.reducer, reduce.compute, elements_of(reduce.source), source.shape,
+                                     source.strides, reduce.axes, reduce.out);
+  reduction.divisor = reduce.divisor;
+  reduction.square_root = reduce.square_root;
+  note(run_reduction(reduction) == ReducedAlong::rows ? KernelName("reduce_rows") : KernelName("reduce_columns"));
 }
 
 }  // namespace numcore::cpu

@@ -22,6 +22,9 @@ class Tiling {
  public:
   using Nest = LoopNest<Operands>;
 
+  /// The first-level cache holds a tile of each operand.
+  static constexpr Index tile_bytes = 8192;
+
   struct Tile {
     typename Nest::Offsets offsets;
     Index rows;
@@ -76,8 +79,6 @@ class Tiling {
   }
 
  private:
-  /// The first-level cache holds a tile of each operand.
-  static constexpr Index tile_bytes = 8192;
   /// A square has to be larger, for memory to deliver its rows at speed.
   static constexpr Index square_bytes = 65536;
   static constexpr Index long_row = 256;

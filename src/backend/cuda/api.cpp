@@ -51,6 +51,11 @@ Api::Api() : library(open_driver()) {
 #define NUMCORE_BIND(name) library.bind(name, #name);
   NUMCORE_CUDA_FUNCTIONS(NUMCORE_BIND)
 #undef NUMCORE_BIND
+#define NUMCORE_BIND(name)            \
+  library.bind_optional(name, #name); \
+  has_graphs = has_graphs && (name) != nullptr;
+  NUMCORE_CUDA_GRAPH_FUNCTIONS(NUMCORE_BIND)
+#undef NUMCORE_BIND
   library.bind(event_elapsed_time, "cuEventElapsedTime");
   const CUresult result = cuInit(0);
   if (result == CUDA_ERROR_STUB_LIBRARY) {

@@ -52,13 +52,25 @@ namespace numcore::cuda {
   X(cuFuncSetAttribute)           \
   X(cuLaunchKernel)
 
+// A driver older than CUDA 12.0 lacks some of these, and does without graphs.
+#define NUMCORE_CUDA_GRAPH_FUNCTIONS(X) \
+  X(cuGraphCreate)                      \
+  X(cuGraphDestroy)                     \
+  X(cuGraphAddKernelNode_v2)            \
+  X(cuGraphInstantiateWithFlags)        \
+  X(cuGraphExecKernelNodeSetParams_v2)  \
+  X(cuGraphExecDestroy)                 \
+  X(cuGraphLaunch)
+
 struct Api {
   Api();
 
   SharedLibrary library;
 #define NUMCORE_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
   NUMCORE_CUDA_FUNCTIONS(NUMCORE_DECLARE)
+  NUMCORE_CUDA_GRAPH_FUNCTIONS(NUMCORE_DECLARE)
 #undef NUMCORE_DECLARE
+  bool has_graphs = true;
   /// The first cuEventElapsedTime, which every driver has and CUDA 13 no longer declares.
   CUresult (*event_elapsed_time)(float* milliseconds, CUevent start, CUevent end) = nullptr;
   /// The newest CUDA that the driver supports, as 1000 * major + 10 * minor.

@@ -8,11 +8,6 @@
 namespace numcore::cuda {
 namespace {
 
-struct CudaProgram final : gpu::Program {
-  CUfunction function = nullptr;
-  unsigned int shared_bytes = 0;
-};
-
 /// Whether an error of loading a module is about its code, and not about the device.
 bool is_refusal(CUresult result) {
   switch (result) {

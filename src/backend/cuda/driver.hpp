@@ -20,6 +20,11 @@ struct Gpu {
   int architecture = 0;
 };
 
+struct CudaProgram final : gpu::Program {
+  CUfunction function = nullptr;
+  unsigned int shared_bytes = 0;
+};
+
 /// It works in the primary context, which it shares with the CUDA runtime, on streams of its own.
 class CudaDriver final : public gpu::Driver {
  public:
@@ -34,6 +39,10 @@ class CudaDriver final : public gpu::Driver {
   void release(Block block) noexcept override;
   std::unique_ptr<gpu::Program> load(const gpu::ProgramRequest& request) override;
   void launch(const gpu::Program& program, const gpu::Dispatch& dispatch) override;
+  [[nodiscard]] std::unique_ptr<gpu::Graph> new_graph() override;
+  [[nodiscard]] std::shared_ptr<const EventState> take_time(gpu::Moment /*moment*/) override {
+    return streams_.current().record(Timed::yes);
+  }
   void upload(std::span<const std::byte> source, Address destination) override;
   void download(Address source, std::span<std::byte> destination) override;
   void synchronize() override { streams_.synchronize(); }

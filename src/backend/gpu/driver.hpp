@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "backend/sharing.hpp"
 #include "core/allocator.hpp"
@@ -58,6 +59,39 @@ struct Dispatch {
   Footprint footprint;
 };
 
+/// A launch that is kept, to be queued any number of times.
+struct KeptLaunch {
+  const Program* program = nullptr;
+  std::uint32_t groups = 0;
+  std::uint32_t threads = 0;
+  std::vector<std::byte> parameters;
+  std::vector<Block> reads;
+  std::vector<Block> writes;
+
+  [[nodiscard]] Dispatch dispatch() const noexcept { return {groups, threads, parameters.data(), {reads, writes}}; }
+};
+
+using KeptLaunches = std::span<const KeptLaunch* const>;
+
+/// Launches that a driver has made into one piece of work. It may be destroyed at any time: while it runs, after fork
+/// and during exit.
+class Graph {
+ public:
+  virtual ~Graph() = default;
+
+  /// Adds a launch that starts once those at the positions `after` have ended.
+  virtual void add(const KeptLaunch& launch, std::span<const std::uint32_t> after) = 0;
+  /// To be called once, after the last `add` and before the members below.
+  virtual void complete() = 0;
+  /// Puts another launch of the same program at a position. What is queued already does not change.
+  virtual void replace(std::size_t position, const KeptLaunch& launch) = 0;
+  /// If it throws, nothing was queued.
+  virtual void launch() = 0;
+};
+
+/// Which side of a kernel the time is taken on.
+enum class Moment : std::uint8_t { before, after };
+
 /// One GPU. Work goes to the calling thread's stream. Thread-safe. Failures are thrown as `Error`.
 class Driver : public MemorySource {
  public:
@@ -69,6 +103,13 @@ class Driver : public MemorySource {
   [[nodiscard]] virtual std::unique_ptr<Program> load(const ProgramRequest& request) = 0;
 
   virtual void launch(const Program& program, const Dispatch& dispatch) = 0;
+  virtual void launch_all(KeptLaunches launches) {
+    for (const KeptLaunch* one : launches) launch(*one->program, one->dispatch());
+  }
+  /// An empty graph; null if the driver has nothing quicker than `launch_all`.
+  [[nodiscard]] virtual std::unique_ptr<Graph> new_graph() { return nullptr; }
+  /// A timed event at the end of the calling thread's stream, as close to a kernel as the driver can put it.
+  [[nodiscard]] virtual std::shared_ptr<const EventState> take_time(Moment moment) = 0;
   /// Has consumed `source` when it returns.
   virtual void upload(std::span<const std::byte> source, Address destination) = 0;
   virtual void download(Address source, std::span<std::byte> destination) = 0;

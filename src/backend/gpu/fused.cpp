@@ -1,152 +1,93 @@
-// Launches for Fused: writing its program for kernels/portable/fused.h, or with no compiler at hand, a Map a step.
+// Launches for Fused: one generated kernel, or with no compiler at hand, a Map a step.
 
-#include <mutex>
-#include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "backend/gpu/gpu_backend.hpp"
-#include "backend/gpu/planning.hpp"
-#include "core/format.hpp"
-#include "core/immortal.hpp"
+#include "backend/gpu/program.hpp"
 
 namespace numcore::gpu {
 namespace {
 
-using FusedNest = LoopNest<Fused::most_inputs + 1>;
-
-/// "F32" of "DTYPE_F32", and "PACKED" of "ACCESS_PACKED".
-std::string_view suffix_of(const Token& token) {
-  const std::string_view name = token.text;
-  return name.substr(name.find('_') + 1);
-}
-
-void append(std::string& text, std::initializer_list<std::string_view> pieces) {
-  for (const std::string_view piece : pieces) text += piece;
-}
-
-/// A variant refers to its kernel and its text, so those of each program are kept for good.
-struct Generated {
-  std::string fetches;
-  std::string program;
-  Kernel kernel;
-};
-
-const Generated& intern(Generated&& generated) {
-  struct Table {
-    std::mutex mutex;
-    std::unordered_map<std::string, Generated> by_text;
-  };
-  Table& table = immortal<Table>();
-  std::string key = generated.fetches + generated.program + std::to_string(generated.kernel.parameter_bytes);
-  const std::scoped_lock lock(table.mutex);
-  return table.by_text.try_emplace(std::move(key), std::move(generated)).first->second;
-}
+/// A warp, whose loads of adjacent elements are one request.
+constexpr std::int64_t row_lanes = 32;
+/// Up to this many packs, a large GPU has a thread for each.
+constexpr std::int64_t few_packs = std::int64_t{1} << 17;
 
 class FusedLaunch {
  public:
   explicit FusedLaunch(const Fused& fused)
       : fused_(fused),
         tensors_(fused.tensors()),
-        operands_(fused.inputs.size() + 1),
-        nest_(FusedNest(fused.out.shape(), tensors_).sorted_by(0)),
-        vector_(vector_length(tensors_, nest_)),
-        packs_(fused.out.size() / nest_.inner().extent * ceil_div(nest_.inner().extent, vector_)) {}
+        nest_(ProgramNest(fused.out.shape(), tensors_).sorted_by(0)),
+        rows_(fused.out.size() / nest_.inner().extent),
+        vector_(choose_vector()),
+        row_packs_(ceil_div(nest_.inner().extent, vector_)),
+        steps_(choose_steps()),
+        // Shorter rows would leave too many lanes idle at their ends.
+        lanes_(nest_.rank() > 1 && steps_ > 1 && row_packs_ >= 2 * row_lanes * steps_ ? row_lanes : 0) {}
 
-  void run(GpuBackend& backend) {
-    std::string program = write_program();
-    const std::vector<std::uint64_t> parameters = parameter_block();
-    const Kernel kernel{"fused", Primitive::map, "portable/fused.h", 256, std::span(parameters).size_bytes(), 0};
-    const Generated& generated = intern({write_fetches(), std::move(program), kernel});
-    // Many operands keep enough loads in flight by themselves, and need the registers.
-    const std::int64_t steps = operands_ > 4 ? 1 : packs_per_thread(vector_);
+  [[nodiscard]] Variant variant(const ProgramText& text) const {
+    Variant variant = text.variant(kernels::fused, nest_.rank());
+    variant.require("VECTOR", vector_).require("STEPS", steps_).require("ROW_LANES", lanes_);
+    variant.require("OUT_DTYPE", fused_.out.dtype()).require("OUT_ACCESS", token_of(access(0)));
+    return variant;
+  }
 
-    Variant variant(generated.kernel);
-    variant.require("EXACT", 1).require("VECTOR", vector_).require("STEPS", steps);
-    variant.require("RANK", std::ssize(nest_.loops())).require("OPERANDS", std::ssize(fused_.inputs) + 1);
-    variant.require("CONSTANT_WORDS", std::ssize(constant_words_)).require("COMPUTE_TYPES", compute_types_);
-    variant.require("OUT_DTYPE", fused_.out.dtype()).require("OUT_ACCESS", access(0));
-    variant.require("FETCHES", generated.fetches.c_str()).require("PROGRAM", generated.program.c_str());
-    const Choice choice = backend.choose(variant, fused_.out.size());
-    const auto groups = static_cast<std::uint32_t>(ceil_div(packs_, kernel.threads * steps));
-    backend.submit(kernel.name, choice.key, std::span(tensors_).subspan(1), std::span(tensors_).first(1),
-                   [&](const Footprint& footprint) {
-                     backend.driver().launch(choice.program, {groups, kernel.threads,
-                                                              std::as_bytes(std::span(parameters)).data(), footprint});
-                   });
+  [[nodiscard]] const ProgramText& text() const {
+    Accesses accesses{};
+    for (std::size_t i = 0; i < fused_.inputs.size(); ++i) accesses[i] = access(i + 1);
+    return ProgramText::of(fused_.steps, fused_.inputs, accesses);
+  }
+
+  void run(GpuBackend& backend) const {
+    const ProgramText& program = text();
+    const std::int64_t row_shares = lanes_ > 0 ? ceil_div(row_packs_, lanes_ * steps_) : row_packs_;
+    const std::int64_t shares = rows_ * row_shares;
+    const std::int64_t threads = lanes_ > 0 ? shares * lanes_ : ceil_div(shares, steps_);
+    const auto operands = std::span(tensors_).first(fused_.inputs.size() + 1);
+
+    ProgramParameters parameters;
+    parameters.add(row_shares).add(shares).add_addresses(operands).add_loops(nest_, operands);
+    program.add_constants(parameters, fused_.constants);
+    backend.launch_block(backend.choose(variant(program), fused_.out.size()), ceil_div(threads, kernels::fused.threads),
+                         parameters.bytes(), operands.subspan(1), operands.first(1));
   }
 
  private:
-  [[nodiscard]] Token access(std::size_t operand) const {
-    return token_of(access_of(*tensors_[operand], nest_, operand, vector_));
+  [[nodiscard]] Access access(std::size_t operand) const {
+    return access_of(*tensors_[operand], nest_, operand, vector_);
   }
 
-  [[nodiscard]] std::string describe_input(std::size_t operand) const {
-    std::string text = std::to_string(operand);
-    append(text, {",", suffix_of(tensors_[operand]->dtype()), ",", suffix_of(access(operand))});
-    return text;
-  }
-
-  // The text has no spaces, which separate the definitions in a variant's key.
-  [[nodiscard]] std::string write_fetches() const {
-    std::string text = ";";
-    for (std::size_t i = 1; i < operands_; ++i) append(text, {"FETCH(", describe_input(i), ")"});
-    return text;
-  }
-
-  [[nodiscard]] std::string write_program() {
-    std::string text;
-    for (std::size_t at = 0; at < fused_.steps.size(); ++at) {
-      const Fused::Step& step = fused_.steps[at];
-      compute_types_ |= 1 << code_of(step.compute);
-      append(text, {"STEP(", suffix_of(step.compute), ",v", std::to_string(at), ",", suffix_of(step.result), ",",
-                    row_of(step.function).body, "("});
-      for (const Fused::Value operand : step.used_operands()) write_argument(text, operand, step.compute);
-      text.back() = ')';
-      text += ')';
+  /// A pack of an input that is not aligned takes a load for each element, and each of those touches all the memory
+  /// that the warp's packs span. Several such inputs, as a stencil has, are better read with no packs at all.
+  [[nodiscard]] std::int64_t choose_vector() const {
+    const std::int64_t vector = vector_length(tensors_, nest_);
+    int unaligned = 0;
+    for (std::size_t i = 1; i <= fused_.inputs.size() && vector > 1; ++i) {
+      if (nest_.inner().strides[i] == 1 && !is_packable(*tensors_[i], nest_, i, vector)) ++unaligned;
     }
-    append(text, {"RESULT(v", std::to_string(fused_.steps.size() - 1), ")"});
-    return text;
+    return unaligned > 1 ? 1 : vector;
   }
 
-  void write_argument(std::string& text, Fused::Value value, DType compute) {
-    const std::string_view type = suffix_of(compute);
-    if (value.source == Fused::Source::input) {
-      append(text, {"INPUT(", type, ",", describe_input(value.index + 1), "),"});
-    } else if (value.source == Fused::Source::step) {
-      append(text, {"VALUE(", type, ",v", std::to_string(value.index), ",", suffix_of(fused_.steps[value.index].result),
-                    "),"});
-    } else {
-      const auto& words = fused_.constants[value.index].words;
-      const std::string low = std::to_string(constant_words_.size());
-      constant_words_.insert(constant_words_.end(), words.begin(), words.begin() + (compute == c128 ? 2 : 1));
-      append(text, {"NUMBER(", type, ",", low, ",", std::to_string(constant_words_.size() - 1), "),"});
-    }
-  }
-
-  /// As `FusedParameters`.
-  [[nodiscard]] std::vector<std::uint64_t> parameter_block() const {
-    std::vector<std::uint64_t> words{static_cast<std::uint64_t>(packs_)};
-    for (std::size_t i = 0; i < operands_; ++i) words.push_back(bits(address_of(*tensors_[i])));
-    for (const auto& loop : nest_.loops()) {
-      words.push_back(static_cast<std::uint64_t>(loop.extent));
-      for (std::size_t i = 0; i < operands_; ++i) {
-        words.push_back(static_cast<std::uint64_t>(loop.strides[i] * element_bytes(tensors_[i]->dtype())));
-      }
-    }
-    words.insert(words.end(), constant_words_.begin(), constant_words_.end());
-    return words;
+  /// Enough loads in flight to fill the memory bus, in few enough registers to keep many threads resident.
+  [[nodiscard]] std::int64_t choose_steps() const {
+    if (rows_ * row_packs_ <= few_packs) return 1;
+    if (vector_ > 1) return fused_.inputs.size() > 3 ? 1 : packs_per_thread(vector_);
+    const std::int64_t most = nest_.rank() > 1 && row_packs_ >= 16 * row_lanes ? 8 : 4;
+    return fetches_in(32, fused_.inputs, 1, most);
   }
 
   const Fused& fused_;
   Fused::Tensors tensors_;
-  std::size_t operands_;
-  FusedNest nest_;
+  ProgramNest nest_;
+  std::int64_t rows_;
   std::int64_t vector_;
-  std::int64_t packs_;
-  std::vector<std::uint64_t> constant_words_;
-  int compute_types_ = 0;
+  std::int64_t row_packs_;
+  std::int64_t steps_;
+  std::int64_t lanes_;  ///< ROW_LANES.
 };
+
+bool is_generated(const Driver& driver, const Fused& fused) { return fused.steps.size() > 1 && can_fuse(driver); }
 
 void run_unfused(GpuBackend& backend, const Fused& fused) {
   std::vector<std::size_t> last_reader(fused.steps.size());
@@ -183,14 +124,14 @@ bool can_fuse(const Driver& driver) {
 
 void GpuBackend::run(const Fused& fused) {
   require_unforked();
-  if (fused.steps.size() == 1 || !can_fuse(driver())) return run_unfused(*this, fused);
-  FusedLaunch(fused).run(*this);
+  is_generated(driver(), fused) ? FusedLaunch(fused).run(*this) : run_unfused(*this, fused);
 }
 
-void GpuBackend::run(const FusedReduce& fused) {
-  const Tensor terms = allocate(*this, "reduce", fused.shape, fused.term_dtype());
-  run(fused.first_half(terms));
-  run(fused.second_half(terms));
+std::string GpuBackend::source_of(const Fused& fused) {
+  require_unforked();
+  if (fused.out.size() == 0 || !is_generated(driver(), fused)) return {};
+  const FusedLaunch launch(fused);
+  return readable_source(launch.variant(launch.text()));
 }
 
 }  // namespace numcore::gpu

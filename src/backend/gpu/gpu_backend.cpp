@@ -4,7 +4,9 @@
 #include <memory_resource>
 
 #include "backend/gpu/kernels.hpp"
+#include "backend/gpu/recorder.hpp"
 #include "backend/instruments.hpp"
+#include "backend/profile_log.hpp"
 #include "core/environment.hpp"
 #include "core/format.hpp"
 
@@ -36,31 +38,69 @@ Choice GpuBackend::choose(const Variant& variant, std::int64_t work) {
   return library_.choose(variant, work);
 }
 
-void GpuBackend::launch_block(const Choice& choice, std::int64_t groups, const std::byte* parameters, Tensors reads,
-                              Tensors writes) {
+void GpuBackend::launch_block(const Choice& choice, std::int64_t groups, std::span<const std::byte> parameters,
+                              std::span<const Tensor* const> reads, std::span<const Tensor* const> writes) {
   if (groups > std::numeric_limits<std::int32_t>::max()) {
     fail(ErrorKind::unsupported, "{}: {} workgroups are too many for one launch; split the input", choice.kernel.name,
          groups);
   }
+  const auto count = static_cast<std::uint32_t>(groups);
+  if (Recorder* recorder = Recorder::current()) {
+    return recorder->add(
+        {{&choice.program, count, choice.kernel.threads, {parameters.begin(), parameters.end()}, {}, {}},
+         choice.kernel.name,
+         choice.key,
+         bytes_in(reads) + bytes_in(writes)},
+        reads, writes);
+  }
   submit(choice.kernel.name, choice.key, reads, writes, [&](const Footprint& footprint) {
-    driver_->launch(choice.program, {static_cast<std::uint32_t>(groups), choice.kernel.threads, parameters, footprint});
+    driver_->launch(choice.program, {count, choice.kernel.threads, parameters.data(), footprint});
   });
 }
 
 void GpuBackend::submit(std::string_view kernel, std::string_view variant, std::span<const Tensor* const> reads,
                         std::span<const Tensor* const> writes, FunctionRef<void(const Footprint&)> enqueue) {
+  Recorder::refuse_if_recording();
   note_launch(kernel, variant);
   std::array<Block, 16> room;
   std::pmr::monotonic_buffer_resource memory(room.data(), sizeof(room));
-  in_order(reads, writes, [&] { enqueue({blocks_of(reads, memory), blocks_of(writes, memory)}); });
+  const auto enqueue_now = [&] { enqueue({blocks_of(reads, memory), blocks_of(writes, memory)}); };
+  in_order(reads, writes, [&] {
+    is_profiling() ? enqueue_profiled(kernel, variant, bytes_in(reads) + bytes_in(writes), enqueue_now) : enqueue_now();
+  });
   if (waits_after_each_) synchronize();
 }
 
+void GpuBackend::enqueue_profiled(std::string_view kernel, std::string_view variant, std::int64_t bytes,
+                                  FunctionRef<void()> enqueue) {
+  // Being profiled must not make work fail, so a kernel whose time cannot be taken is merely counted.
+  const auto try_to_take = [&](Moment moment) -> std::shared_ptr<const EventState> {
+    try {
+      return driver_->take_time(moment);
+    } catch (const Error&) {
+      return nullptr;
+    }
+  };
+  const Tracker* tracker = allocator_.tracker();
+  const StreamId stream = tracker != nullptr ? tracker->current_id() : StreamId{1};
+  QueuedTimes times{ProfileClock::now(), try_to_take(Moment::before), nullptr};
+  enqueue();
+  if (times.start != nullptr) times.end = try_to_take(Moment::after);
+  profile_queued({allocator_.device(), kernel, variant, bytes}, stream, times);
+}
+
+Tensor GpuBackend::fault_record() {
+  const auto find = [&] { return faults_.record(*this); };
+  return Recorder::current() != nullptr ? Recorder::current()->fault_record(find) : find();
+}
+
 void GpuBackend::upload(std::span<const std::byte> source, const Tensor& destination) {
+  Recorder::refuse_if_recording();
   in_order({}, std::array{&destination}, [&] { driver_->upload(source, address_of(destination)); });
 }
 
 void GpuBackend::read(const Tensor& source, std::span<std::byte> destination) {
+  Recorder::refuse_if_recording();
   in_order(std::array{&source}, {}, [&] { driver_->download(address_of(source), destination); });
 }
 
@@ -70,8 +110,16 @@ void GpuBackend::download(const Tensor& source, std::span<std::byte> destination
 }
 
 void GpuBackend::synchronize() {
+  Recorder::refuse_if_recording();
   driver_->synchronize();
   throw_late_errors();
+}
+
+// Every wait of the host ends here, which makes it the place to read the times of the kernels that are done.
+void GpuBackend::throw_late_errors() {
+  Recorder::refuse_if_recording();
+  if (is_profiling()) collect_profiles();
+  faults_.check(*this);
 }
 
 bool GpuBackend::supports(DType dtype) const noexcept { return part_type(dtype) != f64 || capabilities().has_f64; }
@@ -88,7 +136,7 @@ std::vector<diagnostics::KernelInfo> GpuBackend::kernels() const {
     add(kernels::gemm_cooperative,
         capabilities().cooperative_f16 ? "" : "the device has no 16x16x16 cooperative matrices");
   }
-  list.push_back({"fused", Primitive::map, can_fuse(*driver_) ? "" : "no compiler is in use"});
+  for (const Kernel* kernel : kernels::generated) add(*kernel, can_fuse(*driver_) ? "" : "no compiler is in use");
   list_indexing_kernels(capabilities(), list);
   list_layer_kernels(capabilities(), list);
   list_row_kernels(capabilities(), list);

@@ -22,10 +22,14 @@ class GpuBackend final : public Backend {
   NUMCORE_PRIMITIVES(NUMCORE_RUN)
 #undef NUMCORE_RUN
 
+  [[nodiscard]] std::string source_of(const Fused& fused) override;
+  [[nodiscard]] std::string source_of(const FusedReduce& fused) override;
+  [[nodiscard]] std::unique_ptr<Replay> new_replay() override;
+
   void upload(std::span<const std::byte> source, const Tensor& destination) override;
   void download(const Tensor& source, std::span<std::byte> destination) override;
   void synchronize() override;
-  void throw_late_errors() override { faults_.check(*this); }
+  void throw_late_errors() override;
   /// `download`, with late errors left where they are.
   void read(const Tensor& source, std::span<std::byte> destination);
 
@@ -48,30 +52,34 @@ class GpuBackend final : public Backend {
   [[nodiscard]] Choice choose(const Variant& variant, std::int64_t work);
 
   /// Where a kernel of the calling thread records an index out of range.
-  [[nodiscard]] Tensor fault_record() { return faults_.record(*this); }
+  [[nodiscard]] Tensor fault_record();
 
   /// The tensors that a launch touches. Null ones are passed over.
   using Tensors = std::initializer_list<const Tensor*>;
 
   template <class Parameters>
   void launch(const Choice& choice, std::int64_t groups, const Parameters& parameters, Tensors reads, Tensors writes) {
-    launch_block(choice, groups, std::as_bytes(std::span(&parameters, 1)).data(), reads, writes);
+    launch_block(choice, groups, std::as_bytes(std::span(&parameters, 1)), reads, writes);
   }
+  /// Every launch of numcore's own kernels comes here, where a `Recorder` may take it.
+  void launch_block(const Choice& choice, std::int64_t groups, std::span<const std::byte> parameters,
+                    std::span<const Tensor* const> reads, std::span<const Tensor* const> writes);
 
-  /// The one way in which work reaches the queue, a user's or a vendor's kernel included. It orders the work after
+  /// The way in which a kernel reaches the queue, a user's or a vendor's kernel included. It orders the work after
   /// all that touched its tensors, and then calls `enqueue`, which gets their memory.
   void submit(std::string_view kernel, std::string_view variant, std::span<const Tensor* const> reads,
               std::span<const Tensor* const> writes, FunctionRef<void(const Footprint&)> enqueue);
 
- private:
-  void launch_block(const Choice& choice, std::int64_t groups, const std::byte* parameters, Tensors reads,
-                    Tensors writes);
-
+  /// The two halves of that, for a replay. The first calls `enqueue` after the work that it conflicts with; the second
+  /// calls it between two readings of the device's clock, for the profiles that are being taken.
   template <class Enqueue>
   void in_order(Tracker::Tensors reads, Tracker::Tensors writes, const Enqueue& enqueue) {
     allocator_.tracker() != nullptr ? allocator_.tracker()->order(reads, writes, enqueue) : enqueue();
   }
+  void enqueue_profiled(std::string_view kernel, std::string_view variant, std::int64_t bytes,
+                        FunctionRef<void()> enqueue);
 
+ private:
   std::unique_ptr<Driver> driver_;
   std::unique_ptr<Accelerator> accelerator_;  ///< May be null.
   Allocator allocator_;

@@ -47,6 +47,13 @@ inline constexpr Kernel gemm_tensor_core =
 inline constexpr Kernel gemm_cooperative =
     describe<block::GemmParameters>("gemm_cooperative", Primitive::matmul, "vulkan/gemm_cooperative.comp", 128);
 
+// These are generated for each program. Their sizes are those of the members that come before the program's own.
+inline constexpr Kernel fused{"fused", Primitive::map, "portable/fused.h", 256, 16, 0};
+inline constexpr Kernel fused_reduce{
+    "fused_reduce", Primitive::reduce, "portable/fused_reduce.h", LINE_THREADS, 24 + sizeof(block::LineSplit), 0};
+
+inline constexpr std::array generated{&fused, &fused_reduce};
+
 /// Those that every GPU runs.
 inline constexpr std::array portable{&map, &copy, &copy_transposed, &gather, &reduce, &scan, &random, &dot, &gemm};
 

@@ -2,7 +2,6 @@
 
 #include "backend/gpu/reduce.hpp"
 
-#include "backend/gpu/lines.hpp"
 #include "backend/gpu/products.hpp"
 
 namespace numcore::gpu {
@@ -36,8 +35,8 @@ void cut_into_parts(LinePlan& plan, std::int64_t batch, std::int64_t wanted_part
   plan.chunk = ceil_div(steps, parts) * plan.lanes * batch;
 }
 
-LinePlan plan_elements(const Task& task) {
-  LinePlan plan{task.kept.size(), task.reduced.size(), runs_along_rows(task.reduced.inner().strides[0], task.kept, 0)};
+LinePlan plan_elements(const LoopNest<2>& kept, const LoopNest<2>& reduced) {
+  LinePlan plan{kept.size(), reduced.size(), runs_along_rows(reduced.inner().strides[0], kept, 0)};
   plan.choose_lanes(REDUCE_BATCH, 64);
   if (plan.along_rows && plan.lines >= ample_groups && plan.lanes > 32) {
     plan.choose_lanes(REDUCE_BATCH * efficient_run, 1);
@@ -56,19 +55,19 @@ LinePlan plan_merge(const LinePlan& earlier) {
 }
 
 /// How many adjacent elements go to one thread. A pack never straddles two runs of the innermost loop.
-std::int64_t pack_length(const Task& task, const LinePlan& plan) {
-  std::int64_t pack = REDUCE_BATCH;
-  for (const Tensor* operand : task.operands) {
-    if (operand != nullptr) pack = std::min(pack, pack_bytes / element_bytes(operand->dtype()));
-  }
-  const auto& inner = task.reduced.inner();
-  const bool whole = task.reduced.rank() == 1 || inner.extent % pack == 0;
-  return plan.along_rows && inner.strides[0] == 1 && whole ? pack : 1;
+std::int64_t pack_length(std::int64_t widest_bytes, const LoopNest<2>& reduced, const LinePlan& plan) {
+  const std::int64_t pack = std::min<std::int64_t>(REDUCE_BATCH, pack_bytes / widest_bytes);
+  const bool whole = reduced.rank() == 1 || reduced.inner().extent % pack == 0;
+  return plan.along_rows && reduced.inner().strides[0] == 1 && whole ? pack : 1;
 }
 
 void launch_task(GpuBackend& backend, const Task& task) {
-  LinePlan plan = plan_elements(task);
-  const std::int64_t pack = pack_length(task, plan);
+  const LinePlan plan = plan_elements(task.kept, task.reduced);
+  std::int64_t widest = 1;
+  for (const Tensor* operand : task.operands) {
+    if (operand != nullptr) widest = std::max(widest, element_bytes(operand->dtype()));
+  }
+  const std::int64_t pack = pack_length(widest, task.reduced, plan);
 
   block::ReduceParameters parameters{};
   parameters.divisor = task.divisor;
@@ -94,22 +93,17 @@ void launch_task(GpuBackend& backend, const Task& task) {
   parameters.epilogue = add_epilogue(variant, task.epilogue, task.out);
   const Choice choice = backend.choose(variant, plan.lines * plan.length);
 
-  // Each launch but the last leaves partial results for the next.
-  Tensor source = *task.operands[0];
-  for (;;) {
-    const bool is_last = plan.parts() == 1;
-    const Tensor target =
-        is_last ? task.out : allocate(backend, task.kernel.name, {plan.lines, plan.parts(), REDUCE_STATE_BYTES}, u8);
-    parameters.target = bits(address_of(target));
-    parameters.split = plan.split();
-    backend.launch(choice, plan.groups(), parameters,
-                   {&source, task.operands[1], task.epilogue.bias, task.epilogue.residual}, {&target});
-    if (is_last) return;
-    source = target;
-    parameters.address[0] = parameters.target;
-    parameters.merging = 1;
-    plan = plan_merge(plan);
-  }
+  for_each_pass(backend, task.kernel.name, plan, task.out, [&](const ReducePass& pass) {
+    parameters.target = bits(address_of(pass.target));
+    parameters.split = pass.plan.split();
+    if (pass.partials != nullptr) {
+      parameters.address[0] = bits(address_of(*pass.partials));
+      parameters.merging = 1;
+    }
+    const Tensor* source = pass.partials != nullptr ? pass.partials : task.operands[0];
+    backend.launch(choice, pass.plan.groups(), parameters,
+                   {source, task.operands[1], task.epilogue.bias, task.epilogue.residual}, {&pass.target});
+  });
 }
 
 const char* kernel_reducer(Reducer reducer) {
@@ -128,24 +122,60 @@ const char* kernel_reducer(Reducer reducer) {
   return "REDUCER_LOGSUMEXP";
 }
 
+/// The loops over the axes that are kept, and over those that are reduced.
+std::pair<LoopNest<2>, LoopNest<2>> split_axes(const Shape& shape, const Strides& strides, AxisSet axes) {
+  std::pair<LoopNest<2>, LoopNest<2>> nests;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    (contains(axes, axis) ? nests.second : nests.first).add_inner(shape[axis], {strides[axis], 0});
+  }
+  return nests;
+}
+
 }  // namespace
 
-void GpuBackend::run(const Reduce& reduce) {
-  const Reducer reducer = reduce.reducer;
-  const bool option = reducer == Reducer::min || reducer == Reducer::argmin || reduce.square_root;
-  Task task{kernels::reduce, kernel_reducer(reducer), option, reduce.compute, 0, {&reduce.source, nullptr}, reduce.out};
-  for (int axis = 0; axis < reduce.source.rank(); ++axis) {
-    LoopNest<2>& nest = contains(reduce.axes, axis) ? task.reduced : task.kept;
-    nest.add_inner(reduce.source.shape()[axis], {reduce.source.strides()[axis], 0});
-  }
-  // Only a position depends on the order in which the elements are visited.
-  if (reducer != Reducer::argmax && reducer != Reducer::argmin) task.reduced = task.reduced.sorted_by(0);
-
-  if (reducer == Reducer::all) task.divisor = static_cast<std::uint64_t>(task.reduced.size());
+ReducerSettings settings_of(Reducer reducer, DType compute, std::int64_t terms, double divisor, bool square_root) {
+  ReducerSettings settings{kernel_reducer(reducer),
+                           reducer == Reducer::min || reducer == Reducer::argmin || square_root, 0};
+  if (reducer == Reducer::all) settings.divisor = static_cast<std::uint64_t>(terms);
   if (reducer == Reducer::sum || reducer == Reducer::variance) {
-    task.divisor = encode("reduce", reduce.divisor, part_type(reduce.compute)).words[0];
+    settings.divisor = encode("reduce", divisor, part_type(compute)).words[0];
   }
-  launch_task(*this, task);
+  return settings;
+}
+
+ReduceOrder order_of_row_major(const Shape& shape, DType dtype, AxisSet axes) {
+  const auto [kept, reduced] = split_axes(shape, row_major_strides(shape), axes);
+  const LinePlan plan = plan_elements(kept, reduced);
+  return {plan, pack_length(element_bytes(dtype), reduced, plan)};
+}
+
+void for_each_pass(GpuBackend& backend, std::string_view operation, LinePlan plan, const Tensor& out,
+                   FunctionRef<void(const ReducePass&)> launch) {
+  for (Tensor partials;; plan = plan_merge(plan)) {
+    const bool is_last = plan.parts() == 1;
+    Tensor target = is_last ? out : allocate(backend, operation, {plan.lines, plan.parts(), REDUCE_STATE_BYTES}, u8);
+    launch({plan, partials.defined() ? &partials : nullptr, target});
+    if (is_last) return;
+    partials = std::move(target);
+  }
+}
+
+void GpuBackend::run(const Reduce& reduce) {
+  auto [kept, reduced] = split_axes(reduce.source.shape(), reduce.source.strides(), reduce.axes);
+  // Only a position depends on the order in which the elements are visited.
+  if (reduce.reducer != Reducer::argmax && reduce.reducer != Reducer::argmin) reduced = reduced.sorted_by(0);
+  const auto [reducer, option, divisor] =
+      settings_of(reduce.reducer, reduce.compute, reduced.size(), reduce.divisor, reduce.square_root);
+  launch_task(*this, {kernels::reduce,
+                      reducer,
+                      option,
+                      reduce.compute,
+                      divisor,
+                      {&reduce.source, nullptr},
+                      reduce.out,
+                      {},
+                      kept,
+                      reduced});
 }
 
 void launch_dots(GpuBackend& backend, const Matmul& matmul) {

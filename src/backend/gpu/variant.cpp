@@ -18,9 +18,7 @@ constinit const KernelFamily* last_family = nullptr;
 const KernelFamily portable_family(kernels::portable);
 constexpr std::array matrix_unit_kernels{&kernels::gemm_tensor_core, &kernels::gemm_cooperative};
 const KernelFamily matrix_unit_family(matrix_unit_kernels);
-
-/// Its parameter block is as long as each program needs.
-constexpr Kernel any_fused{"fused", Primitive::map, "portable/fused.h", 256, 0, 0};
+const KernelFamily generated_family(kernels::generated);
 
 bool is_setting(std::string_view text) {
   const auto is_word = [](std::string_view word) {
@@ -46,10 +44,12 @@ std::optional<std::size_t> number_after(std::string_view prefix, const std::vect
 }
 
 std::size_t parameter_bytes_of(const Kernel& kernel, const std::vector<std::string>& settings) {
-  if (&kernel == &any_fused) {
-    // As `FusedParameters`: a count and the addresses, then loops of as many words, then the constants.
+  if (std::ranges::find(kernels::generated, &kernel) != kernels::generated.end()) {
+    // After the kernel's own members come the addresses, then loops of an extent and as many strides, then constants.
     const auto count = [&](std::string_view prefix) { return number_after(prefix, settings).value_or(0); };
-    return sizeof(std::uint64_t) * ((1 + count("OPERANDS=")) * (1 + count("RANK=")) + count("CONSTANT_WORDS="));
+    const std::size_t operands = count("OPERANDS=");
+    return kernel.parameter_bytes +
+           sizeof(std::uint64_t) * (operands + (1 + operands) * count("RANK=") + count("CONSTANT_WORDS="));
   }
   const std::size_t loops =
       std::min<std::size_t>(number_after("LOOP_LIMIT=", settings).value_or(LOOP_LIMIT), LOOP_LIMIT);
@@ -107,7 +107,7 @@ std::optional<ProgramRequest> request_named(std::string_view key) {
   std::istringstream words{std::string(key)};
   std::string file;
   words >> file;
-  const Kernel* kernel = file == any_fused.file ? &any_fused : KernelFamily::find(file);
+  const Kernel* kernel = KernelFamily::find(file);
   if (kernel == nullptr) return std::nullopt;
   std::vector<std::string> settings;
   for (std::string setting; words >> setting; settings.push_back(setting)) {

@@ -45,6 +45,17 @@ void VulkanDriver::launch(const gpu::Program& program, const gpu::Dispatch& disp
   drain_at_thread_end();
 }
 
+void VulkanDriver::launch_all(gpu::KeptLaunches launches) {
+  require_usable();
+  queue_.dispatch_all(launches);
+  drain_at_thread_end();
+}
+
+// A submission between the first reading and the kernel would count as the kernel's time.
+std::shared_ptr<const EventState> VulkanDriver::take_time(gpu::Moment moment) {
+  return moment == gpu::Moment::before ? unsubmitted_time(name_, queue_) : default_stream_->record(Timed::yes);
+}
+
 void VulkanDriver::record(const gpu::Footprint& footprint, std::uint64_t groups,
                           FunctionRef<void(VkCommandBuffer)> write) {
   require_usable();

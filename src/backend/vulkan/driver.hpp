@@ -20,6 +20,8 @@ class VulkanDriver final : public gpu::Driver {
   void release(Block block) noexcept override;
   std::unique_ptr<gpu::Program> load(const gpu::ProgramRequest& request) override;
   void launch(const gpu::Program& program, const gpu::Dispatch& dispatch) override;
+  void launch_all(gpu::KeptLaunches launches) override;
+  [[nodiscard]] std::shared_ptr<const EventState> take_time(gpu::Moment moment) override;
   void upload(std::span<const std::byte> source, Address destination) override;
   void download(Address source, std::span<std::byte> destination) override;
   void synchronize() override;

@@ -13,9 +13,10 @@ namespace {
 constexpr std::size_t arena_size = std::size_t{4} << 20;
 constexpr std::size_t readback_size = std::size_t{16} << 20;
 constexpr int most_commands = 128;
-/// A batch with this many workgroups is worth a submission of its own.
+/// A batch with this many workgroups, or launches of a replay, is worth a submission of its own.
 constexpr std::uint64_t real_work = 512;
-/// One with this many takes no more, since a display's watchdog ends a submission after about two seconds.
+constexpr std::size_t many_launches = 10;
+/// One with this many workgroups takes no more, since a display's watchdog ends a submission after about two seconds.
 constexpr std::uint64_t most_groups = std::uint64_t{1} << 18;
 /// Past this many blocks, a barrier costs less than looking for a conflict.
 constexpr std::size_t most_tracked = 64;
@@ -23,6 +24,8 @@ constexpr std::size_t most_tracked = 64;
 constexpr std::uint32_t groups_per_row = 1U << 15;
 
 constexpr VkPipelineStageFlags work_stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
+
+std::size_t arena_bytes_of(const Pipeline& pipeline) { return pipeline.spills ? pipeline.parameter_bytes : 0; }
 
 bool intersect(std::span<const Block> some, std::span<const Block> others) {
   return std::ranges::any_of(
@@ -62,8 +65,32 @@ Queue::Queue(const LogicalDevice& device)
 
 void Queue::dispatch(const Pipeline& pipeline, const gpu::Dispatch& dispatch) {
   const std::scoped_lock lock(mutex_);
+  begin_command(arena_bytes_of(pipeline));
+  write_dispatch(pipeline, dispatch);
+  consider_submitting();
+}
+
+void Queue::dispatch_all(gpu::KeptLaunches launches) {
+  const std::scoped_lock lock(mutex_);
+  for (const gpu::KeptLaunch* const& launch : launches) {
+    const auto& pipeline = static_cast<const Pipeline&>(*launch->program);
+    const std::size_t arena_bytes = arena_bytes_of(pipeline);
+    if (recording_.groups >= most_groups) submit();
+    if (&launch == launches.data() || !recording_.begun || recording_.arena_used + arena_bytes > arena_size) {
+      begin_command(arena_bytes);
+    } else {
+      ++recording_.commands;
+    }
+    write_dispatch(pipeline, launch->dispatch());
+  }
+  // However small its kernels, a long sequence keeps the GPU busy for longer than a submission takes.
+  if (launches.size() >= many_launches) recording_.groups = std::max(recording_.groups, real_work);
+  consider_submitting();
+}
+
+void Queue::write_dispatch(const Pipeline& pipeline, const gpu::Dispatch& dispatch) {
   const std::span parameters(dispatch.parameters, pipeline.parameter_bytes);
-  Batch& batch = begin_command(pipeline.spills ? parameters.size() : 0);
+  Batch& batch = batches_[submitted_ % batches_.size()];
   order_after_conflicts(batch.commands, dispatch.footprint.reads, dispatch.footprint.writes);
   if (std::exchange(recording_.bound, pipeline.handle) != pipeline.handle) {
     device_.vkCmdBindPipeline(batch.commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
@@ -82,7 +109,7 @@ void Queue::dispatch(const Pipeline& pipeline, const gpu::Dispatch& dispatch) {
     device_.vkCmdDispatch(batch.commands, groups_per_row, rows, 1);
     if (rest > 0) device_.vkCmdDispatchBase(batch.commands, 0, rows, 0, rest, 1, 1);
   }
-  add_work(dispatch.groups);
+  recording_.groups += dispatch.groups;
 }
 
 void Queue::record(const gpu::Footprint& footprint, std::uint64_t groups, FunctionRef<void(VkCommandBuffer)> write) {
@@ -91,11 +118,11 @@ void Queue::record(const gpu::Footprint& footprint, std::uint64_t groups, Functi
   order_after_conflicts(commands, footprint.reads, footprint.writes);
   recording_.bound = VK_NULL_HANDLE;
   write(commands);
-  add_work(groups);
+  recording_.groups += groups;
+  consider_submitting();
 }
 
-void Queue::add_work(std::uint64_t groups) {
-  recording_.groups += groups;
+void Queue::consider_submitting() {
   try {
     if (recording_.groups >= most_groups || (recording_.groups >= real_work && is_running_dry())) submit();
   } catch (const Error& error) {
@@ -186,7 +213,7 @@ std::chrono::duration<double> Queue::time_between(const Timestamp& start, const 
 }
 
 Queue::Batch& Queue::begin_command(std::size_t arena_bytes) {
-  if (recording_.ended || recording_.commands == most_commands || recording_.arena_used + arena_bytes > arena_size)
+  if (recording_.ended || recording_.commands >= most_commands || recording_.arena_used + arena_bytes > arena_size)
     submit();
   Batch& batch = batches_[submitted_ % batches_.size()];
   if (!recording_.begun) {

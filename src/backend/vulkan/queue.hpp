@@ -21,6 +21,8 @@ class Queue {
   explicit Queue(const LogicalDevice& device);
 
   void dispatch(const Pipeline& pipeline, const gpu::Dispatch& dispatch);
+  /// The same for many launches, which go into one batch unless they would fill its arena or outlast a watchdog.
+  void dispatch_all(gpu::KeptLaunches launches);
   /// The same for commands that the caller writes.
   void record(const gpu::Footprint& footprint, std::uint64_t groups, FunctionRef<void(VkCommandBuffer)> write);
   void upload(std::span<const std::byte> source, Address address, Heap::Location destination);
@@ -63,11 +65,13 @@ class Queue {
 
   /// The batch to record one more command in, with room for this many bytes in its arena.
   Batch& begin_command(std::size_t arena_bytes);
+  /// Records a launch in the open batch, whose arena has room for its parameters.
+  void write_dispatch(const Pipeline& pipeline, const gpu::Dispatch& dispatch);
   /// Copies `bytes` into the arena, and returns their offset there.
   std::size_t stash(Batch& batch, std::span<const std::byte> bytes);
   void order_after_conflicts(VkCommandBuffer commands, std::span<const Block> reads, std::span<const Block> writes);
-  /// Counts workgroups towards the batch, and submits it if it is worth that.
-  void add_work(std::uint64_t groups);
+  /// Submits the batch if it is worth that.
+  void consider_submitting();
   void submit();
   [[nodiscard]] bool is_running_dry() const { return submitted_ == 0 || has_finished(submitted_ - 1); }
   void require_usable() const { process_.require_usable("vulkan"); }

@@ -9,4 +9,7 @@ class Queue;
 
 [[nodiscard]] std::shared_ptr<StreamState> new_stream(Device device, Queue& queue);
 
+/// A timed event that stays in the batch being recorded, so that the next command follows it at once.
+[[nodiscard]] std::shared_ptr<const EventState> unsubmitted_time(Device device, Queue& queue);
+
 }  // namespace numcore::vulkan
