@@ -128,19 +128,24 @@ def horner(name: str, variable: str, coefficients: list[mpf], real: Format) -> I
         yield f"  {name} = multiply_add({name}, {variable}, {real.literal(coefficient)});"
 
 
+def evaluation(variable: str, coefficients: list[mpf], real: Format) -> Iterator[str]:
+    """The rest of a function that returns the polynomial."""
+    *higher, constant = coefficients
+    if len(coefficients) < INTERLEAVED_TERMS:
+        yield from horner("sum", variable, higher, real)
+    else:
+        yield f"  const {real.name} square = {variable} * {variable};"
+        yield from horner("odd", "square", higher[::-1][0::2][::-1], real)
+        yield from horner("even", "square", higher[::-1][1::2][::-1], real)
+        yield f"  const {real.name} sum = multiply_add(even, {variable}, odd);"
+    yield f"  return multiply_add(sum, {variable}, {real.literal(constant)});\n}}"
+
+
 def polynomials(real: Format) -> Iterator[str]:
     for polynomial in POLYNOMIALS:
-        *higher, constant = fit(polynomial, real)
         yield f"\n// {polynomial.comment}; x in [{polynomial.span[0]}, {polynomial.span[1]}]."
         yield f"FUNCTION {real.name} {polynomial.name}_polynomial({real.name} x) {{"
-        if len(higher) + 1 < INTERLEAVED_TERMS:
-            yield from horner("sum", "x", higher, real)
-        else:
-            yield f"  const {real.name} square = x * x;"
-            yield from horner("odd", "square", higher[::-1][0::2][::-1], real)
-            yield from horner("even", "square", higher[::-1][1::2][::-1], real)
-            yield f"  const {real.name} sum = multiply_add(even, x, odd);"
-        yield f"  return multiply_add(sum, x, {real.literal(constant)});\n}}"
+        yield from evaluation("x", fit(polynomial, real), real)
 
 
 def for_both_formats(lines: Callable[[Format], Iterator[str]]) -> list[str]:

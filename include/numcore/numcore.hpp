@@ -22,5 +22,6 @@
 #include "numcore/result.hpp"
 #include "numcore/shape.hpp"
 #include "numcore/sort.hpp"
+#include "numcore/special.hpp"
 #include "numcore/stream.hpp"
 #include "numcore/tensor.hpp"

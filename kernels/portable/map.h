@@ -5,6 +5,10 @@
 
 #include "portable/elements.h"
 
+#ifdef TIER
+#include "math/special/special.h"
+#endif
+
 #define THREADS 256
 
 #ifndef ARITY
@@ -50,23 +54,43 @@ FUNCTION T evaluate(i32 function, T a, T b, T c) {
 
 #else
 
-// One kernel for every function that T has, so that a few embedded ones cover them all.
+// One kernel for every function of a tier that T has, so that a few embedded ones cover them all.
+#ifdef TIER
+#define WHEN_ALL(code)
+#else
+#define TIER 0
 #define WHEN_ALL(code) code
+#endif
 #if T_IS_INTEGER
-#define WHEN_INTEGER(code) code
+#define WHEN_INTEGER(code) WHEN_ALL(code)
 #define WHEN_INEXACT(code)
 #else
 #define WHEN_INTEGER(code)
-#define WHEN_INEXACT(code) code
+#define WHEN_INEXACT(code) WHEN_ALL(code)
 #endif
 #if T_IS_COMPLEX
-#define WHEN_COMPLEX(code) code
+#define WHEN_COMPLEX(code) WHEN_ALL(code)
 #define WHEN_ORDERED(code)
 #else
 #define WHEN_COMPLEX(code)
-#define WHEN_ORDERED(code) code
+#define WHEN_ORDERED(code) WHEN_ALL(code)
 #endif
 #define WHEN_REAL(code) WHEN_ORDERED(WHEN_INEXACT(code))
+#if TIER == 1
+#define WHEN_SPECIAL(code) code
+#else
+#define WHEN_SPECIAL(code)
+#endif
+#if TIER == 2 && !T_IS_COMPLEX
+#define WHEN_ITERATIVE(code) code
+#else
+#define WHEN_ITERATIVE(code)
+#endif
+#if TIER == 2 && T_IS_COMPLEX
+#define WHEN_ITERATIVE_COMPLEX(code) code
+#else
+#define WHEN_ITERATIVE_COMPLEX(code)
+#endif
 #define CALL_1(body) body(a)
 #define CALL_2(body) body(a, b)
 #define CALL_3(body) body(a, b, c)

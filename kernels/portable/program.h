@@ -6,6 +6,10 @@
 
 #include "portable/dtypes.h"
 
+#ifdef TIER
+#include "math/special/special.h"
+#endif
+
 #if (COMPUTE_TYPES >> DTYPE_I32) & 1
 #define COMPUTE DTYPE_I32
 #define TYPED(name) name##_I32

@@ -37,6 +37,9 @@ void launch_map(GpuBackend& backend, Variant& variant, const Map& map, std::opti
   const std::int64_t vector = vector_length(tensors, nest);
   const std::int64_t steps = packs_per_thread(vector);
 
+  // An exact variant only speeds up the loads and stores, which an iterative function hardly notices.
+  const bool has_exact = row_of(map.function).tier() != FunctionTier::iterative;
+
   block::MapParameters parameters{};
   parameters.function = static_cast<std::int32_t>(map.function);
   parameters.rank = write_loops(parameters.loops, nest, tensors);
@@ -56,9 +59,9 @@ void launch_map(GpuBackend& backend, Variant& variant, const Map& map, std::opti
     }
     parameters.dtypes |= static_cast<std::uint32_t>(dtype) << (8 * i);
     parameters.accesses |= static_cast<std::uint32_t>(access) << (8 * i);
-    if (i < operands) variant.hint(dtype_names[i], dtype).hint(access_names[i], token_of(access));
+    if (has_exact && i < operands) variant.hint(dtype_names[i], dtype).hint(access_names[i], token_of(access));
   }
-  variant.hint("VECTOR", vector).hint("STEPS", steps).loops(nest.rank());
+  if (has_exact) variant.hint("VECTOR", vector).hint("STEPS", steps).loops(nest.rank());
 
   const Choice choice = backend.choose(variant, map.out.size());
   const std::int64_t row_length = nest.inner().extent;
@@ -116,6 +119,7 @@ void GpuBackend::run(const Map& map) {
   variant.require("COMPUTE", map.compute)
       .define(Level::selected, "BODY", row.body)
       .define(Level::selected, "ARITY", row.arity);
+  if (row.tier() != FunctionTier::elementary) variant.require("TIER", static_cast<int>(row.tier()));
   launch_map(*this, variant, map, map.compute);
 }
 

@@ -89,6 +89,7 @@ ProgramText::ProgramText(std::span<const Fused::Step> steps, std::span<const Ten
   for (std::size_t i = 0; i < inputs.size(); ++i) fetches_ += format("FETCH({})", describe_input(i));
   for (std::size_t at = 0; at < steps.size(); ++at) {
     const Fused::Step& step = steps[at];
+    tier_ = std::max(tier_, row_of(step.function).tier());
     compute_types_ |= 1 << code_of(step.compute);
     std::string arguments;
     for (const Fused::Value operand : step.used_operands()) {
@@ -111,6 +112,7 @@ Variant ProgramText::variant(const Kernel& kernel, std::size_t rank) const {
   Variant variant(kernel);
   variant.require("EXACT", 1).require("RANK", static_cast<std::int64_t>(rank)).require("OPERANDS", operands_);
   variant.require("CONSTANT_WORDS", std::ssize(constant_words_)).require("COMPUTE_TYPES", compute_types_);
+  if (tier_ != FunctionTier::elementary) variant.require("TIER", static_cast<int>(tier_));
   variant.require("FETCHES", fetches_.c_str()).require("PROGRAM", steps_.c_str());
   return variant;
 }

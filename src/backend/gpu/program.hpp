@@ -74,6 +74,7 @@ class ProgramText {
   std::vector<ConstantWord> constant_words_;
   std::int64_t operands_;
   int compute_types_ = 0;
+  FunctionTier tier_ = FunctionTier::elementary;
 };
 
 /// How many packs of every input fit in this many registers: a power of two, from 1 to `most`.

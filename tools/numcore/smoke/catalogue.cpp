@@ -22,7 +22,8 @@ std::optional<Cases> cases_of(Primitive primitive) {
   };
   switch (primitive) {
     case Primitive::map:
-      return from(add_map_cases, add_conversion_cases, add_creation_cases, add_fused_cases, add_activation_cases);
+      return from(add_map_cases, add_conversion_cases, add_creation_cases, add_fused_cases, add_activation_cases,
+                  add_special_cases);
     case Primitive::copy: return from(add_copy_cases);
     case Primitive::gather: return from(add_gather_cases);
     case Primitive::reduce: return from(add_reduce_cases, add_pool_cases);

@@ -50,6 +50,7 @@ void add_conversion_cases(Cases& cases);
 void add_creation_cases(Cases& cases);
 void add_fused_cases(Cases& cases);
 void add_activation_cases(Cases& cases);
+void add_special_cases(Cases& cases);
 void add_copy_cases(Cases& cases);
 void add_gather_cases(Cases& cases);
 void add_reduce_cases(Cases& cases);

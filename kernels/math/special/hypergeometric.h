@@ -1,0 +1,243 @@
+// The hypergeometric functions 1F1 and 2F1.
+//
+// Their series can cancel to any degree. So they are summed in double words with an estimate of the error, and a
+// result that would have fewer than about eight good digits is NaN.
+
+CONSTANT i32 most_series_terms = 12000;
+CONSTANT f64 worst_relative_error = f64(1e-8);
+
+// value * 2^scale.
+struct SeriesSum {
+  f64 value;
+  f64 moment;  // x times the derivative, in the same scale.
+  f64 error;   // Relative. It is infinite if the series has not converged.
+  i32 scale;
+};
+
+FUNCTION double_word normalized(double_word x) { return ordered_sum(x.high, x.low); }
+
+FUNCTION double_word extended_quotient(double_word a, double_word b) {
+  const f64 estimate = a.high / b.high;
+  const f64 rest = cancel_product(a.high, estimate, b.high) + multiply_add(-estimate, b.low, a.low);
+  return ordered_sum(estimate, rest / b.high);
+}
+
+// The series of 2F1(a, b; c; x), or without b that of 1F1(a; c; x).
+RARE_FUNCTION SeriesSum hypergeometric_series(f64 a, f64 b, bool has_b, f64 c, f64 x) {
+  double_word term = make_double_word(f64(1), f64(0));
+  double_word sum = term;
+  double_word moment = make_double_word(f64(0), f64(0));
+  f64 magnitude = f64(1);
+  i32 scale = 0;
+  bool has_converged = false;
+  for (i32 n = 0; n < most_series_terms; ++n) {
+    const f64 k = f64(n);
+    double_word above = extended_product(exact_sum(a, k), x);
+    if (has_b) above = extended_product(above, exact_sum(b, k));
+    const double_word below = extended_product(exact_sum(c, k), k + f64(1));
+    has_converged = above.high == f64(0);
+    if (!has_converged && native_abs(term.high) <= f64(1e-19) * native_abs(sum.high) && c + k > f64(0)) {
+      // Terms may fall and rise again, but from here on by no larger ratio than this.
+      const f64 second = has_b ? larger(native_abs(b + k), c + k) : f64(1);
+      has_converged = larger(native_abs(a + k), k + f64(1)) * second * native_abs(x) < f64(0.999) * below.high;
+    }
+    if (has_converged || !nc_isfinite(magnitude)) break;
+
+    term = normalized(extended_product(term, extended_quotient(above, below)));
+    const double_word loose = extended_sum(sum, term);
+    sum = exact_sum(loose.high, loose.low);
+    moment = extended_sum(moment, extended_product(term, k + f64(1)));
+    magnitude += native_abs(term.high);
+    if (magnitude > power_of_two_f64(400)) {
+      const f64 factor = power_of_two_f64(-400);
+      term = make_double_word(term.high * factor, term.low * factor);
+      sum = make_double_word(sum.high * factor, sum.low * factor);
+      moment = make_double_word(moment.high * factor, moment.low * factor);
+      magnitude *= factor;
+      scale += 400;
+    }
+  }
+  // A polynomial of small terms may well be exactly zero.
+  const bool is_root = sum.high == f64(0) && scale == 0 && magnitude < f64(1e15);
+  const f64 error = is_root ? f64(0) : f64(1e-31) * magnitude / native_abs(sum.high);
+  SeriesSum result = {sum.high, moment.high + moment.low, has_converged && !is_nan(error) ? error : infinity_f64(),
+                      scale};
+  return result;
+}
+
+// The sum times exp(`exponent`), though either may be out of range.
+FUNCTION f64 unscaled(SeriesSum sum, double_word exponent) {
+  if (!nc_less(sum.error, worst_relative_error)) return not_a_number_f64();
+  if (sum.value == f64(0) || (sum.scale == 0 && exponent.high == f64(0))) return sum.value;
+  const i32 own = exponent_of(sum.value);
+  const f64 twos = f64(sum.scale + own);
+  const double_word total = extended_sum(exponent, make_double_word(twos * ln2_high_f64, twos * ln2_low_f64));
+  return scale_by(sum.value, -own) * extended_exp(exact_sum(total.high, total.low));
+}
+
+// The asymptotic series of 1F1 for a large positive x, which exp(x) x^(a - b) gamma(b) / gamma(a) multiplies.
+FUNCTION SeriesSum confluent_asymptotic_series(f64 a, f64 b, f64 x) {
+  f64 term = f64(1);
+  f64 sum = f64(1);
+  f64 magnitude = f64(1);
+  for (i32 k = 1; k <= 300 && native_abs(term) > f64(0.1) * last_place * native_abs(sum); ++k) {
+    term *= (b - a + f64(k - 1)) * (f64(k) - a) / (f64(k) * x);
+    sum += term;
+    magnitude += native_abs(term);
+  }
+  SeriesSum result = {sum, f64(0), (last_place * magnitude + native_abs(term)) / native_abs(sum), 0};
+  return result;
+}
+
+// 1F1(-n; b; x) for b > 0 by the recurrence of the Laguerre polynomials, which is stable where their terms cancel.
+FUNCTION SeriesSum laguerre_recurrence(i32 n, f64 b, f64 x) {
+  SeriesSum sum = {f64(1), f64(0), last_place * f64(n), 0};
+  f64 change = f64(0);
+  for (i32 k = 0; k < n; ++k) {
+    change = (f64(k) * change - x * sum.value) / (b + f64(k));
+    sum.value += change;
+    if (native_abs(sum.value) > power_of_two_f64(400)) {
+      sum.value *= power_of_two_f64(-400);
+      change *= power_of_two_f64(-400);
+      sum.scale += 400;
+    }
+  }
+  return sum;
+}
+
+RARE_FUNCTION f64 nc_hyp1f1(f64 first, f64 b, f64 argument) {
+  if (!nc_isfinite(first) || !nc_isfinite(b) || is_nan(argument)) return not_a_number_f64();
+  if (is_pole(b) && !(is_pole(first) && first >= b)) return infinity_f64();
+  if (first == f64(0) || argument == f64(0)) return f64(1);
+  if (nc_isinf(argument)) {
+    if (is_pole(first) || first < f64(0) || b < f64(0)) return not_a_number_f64();
+    return argument > f64(0) ? argument : f64(0);
+  }
+  // Kummer's transformation makes the argument positive, so that the terms end up with one sign.
+  const bool transforms = argument < f64(0) && !is_pole(first);
+  const f64 a = transforms ? b - first : first;
+  const f64 x = transforms ? -argument : argument;
+
+  if (x > f64(1000) && !is_pole(a) && f64(3) * (native_abs(a) + native_abs(b)) * logarithm(x) < x) {
+    SeriesSum sum = confluent_asymptotic_series(a, b, x);
+    sum.value *= gamma_sign(a) * gamma_sign(b);
+    const double_word power = extended_product(extended_log(x), transforms ? -first : a - b);
+    const double_word rest = exact_sum(transforms ? f64(0) : x, log_gamma(b) - log_gamma(a));
+    if (sum.error < f64(1e-12)) return unscaled(sum, extended_sum(power, rest));
+  }
+  SeriesSum sum = hypergeometric_series(a, f64(0), false, b, x);
+  if (sum.error > f64(1e-14) && is_pole(a) && b > f64(0) && -a <= f64(most_series_terms)) {
+    sum = laguerre_recurrence(i32(-a), b, x);
+  }
+  return unscaled(sum, make_double_word(transforms ? argument : f64(0), f64(0)));
+}
+
+// Carries a solution of the hypergeometric equation from 1 - `from` to 1 - `to`, by Taylor series that each go half
+// of the way to the singularity at 1. Unlike the connection formulas, this has no case for whole c - a - b.
+// A second solution, which is fed the rounding errors, shows how much those grow.
+FUNCTION SeriesSum continue_towards_one(SeriesSum start, f64 a, f64 b, f64 c, f64 from, f64 to) {
+  SeriesSum sum = start;
+  f64 distance = from;
+  f64 slope = start.moment / (f64(1) - from) * from;  // The derivative times the distance.
+  f64 drift = start.error * native_abs(start.value);
+  f64 drift_slope = f64(0);
+  i32 budget = most_series_terms;
+  while (distance > to && budget > 0) {
+    const f64 next = larger(f64(0.5) * distance, to);
+    const f64 h = (distance - next) / distance;
+    const f64 linear = (c - a - b - f64(1)) + (a + b + f64(1)) * distance;
+    f64 terms[2] = {sum.value, slope * h};
+    f64 drifts[2] = {drift, drift_slope * h};
+    f64 magnitude = native_abs(terms[0]) + native_abs(terms[1]);
+    sum.value += terms[1];
+    drift += drifts[1];
+    slope = terms[1];
+    drift_slope = drifts[1];
+    for (f64 n = f64(0); budget > 0; n += f64(1)) {
+      budget -= 1;
+      const f64 factor = h / ((f64(1) - distance) * (n + f64(1)) * (n + f64(2)));
+      const f64 older = (n + a) * (n + b) * (h * distance) * factor;
+      const f64 newer = -multiply_add(f64(2) * distance - f64(1), n, linear) * (n + f64(1)) * factor;
+      const f64 term = older * terms[0] + newer * terms[1];
+      const f64 drift_term = older * drifts[0] + newer * drifts[1];
+      terms[0] = terms[1];
+      terms[1] = term;
+      drifts[0] = drifts[1];
+      drifts[1] = drift_term;
+      sum.value += term;
+      drift += drift_term;
+      slope = multiply_add(n + f64(2), term, slope);
+      drift_slope = multiply_add(n + f64(2), drift_term, drift_slope);
+      magnitude += native_abs(term);
+      if (!nc_less(f64(1e-19) * magnitude, native_abs(terms[0]) + native_abs(term))) break;
+    }
+    const i32 own = exponent_of(magnitude);
+    const f64 shrink = scale_by(f64(1), -own);
+    const f64 rescale = next / (distance - next) * shrink;
+    drift = (drift + nc_copysign(last_place * magnitude, drift)) * shrink;
+    drift_slope = (drift_slope + nc_copysign(last_place * native_abs(slope), drift_slope)) * rescale;
+    slope *= rescale;
+    sum.value *= shrink;
+    sum.scale += own;
+    distance = next;
+  }
+  const f64 error = native_abs(drift / sum.value);
+  sum.error = budget > 0 && !is_nan(error) ? error : infinity_f64();
+  return sum;
+}
+
+// Gauss's value of 2F1 at 1.
+FUNCTION f64 hyp2f1_at_one(f64 a, f64 b, f64 c) {
+  if (c - a - b <= f64(0)) return infinity_f64();
+  if (is_pole(c - a) || is_pole(c - b)) return f64(0);
+  f64 sign = f64(1);
+  f64 exponent = f64(0);
+  NO_UNROLL
+  for (i32 i = 0; i < 4; ++i) {
+    const f64 z = c - ((i & 1) != 0 ? a : f64(0)) - ((i & 2) != 0 ? b : f64(0));
+    sign *= gamma_sign(z);
+    exponent += i == 0 || i == 3 ? log_gamma(z) : -log_gamma(z);
+  }
+  return sign * exponential(exponent);
+}
+
+// Tries the series itself, and its transformations by Pfaff and Euler (DLMF 15.8.1), until one does not cancel.
+RARE_FUNCTION f64 hyp2f1(f64 a, f64 b, f64 c, f64 x) {
+  if (!nc_isfinite(a) || !nc_isfinite(b) || !nc_isfinite(c) || !nc_isfinite(x)) return not_a_number_f64();
+  if (x == f64(0)) return f64(1);
+  if (is_pole(c) && !(is_pole(a) && a >= c) && !(is_pole(b) && b >= c)) return infinity_f64();
+  const bool is_polynomial = is_pole(a) || is_pole(b);
+  if (x == f64(1) && !is_polynomial) return hyp2f1_at_one(a, b, c);
+  if (x > f64(1) && !is_polynomial) return infinity_f64();
+
+  // Large parameters make the series the more accurate of the two methods, and so it goes further.
+  const f64 handover = native_abs(a) + native_abs(b) + native_abs(c) > f64(30) ? f64(0.03125) : f64(0.25);
+  SeriesSum best = {f64(0), f64(0), infinity_f64(), 0};
+  f64 best_power = f64(0);
+  NO_UNROLL
+  for (i32 form = 0; form < (is_pole(c) || x >= f64(1) ? 1 : 4) && best.error > f64(1e-13); ++form) {
+    const bool is_pfaff = form == 1 || form == 2;
+    const f64 first = (form & 2) != 0 ? c - a : a;
+    const f64 second = (form & 1) != 0 ? c - b : b;
+    const f64 z = is_pfaff ? x / (x - f64(1)) : x;
+    const f64 distance = is_pfaff ? f64(1) / (f64(1) - x) : f64(1) - x;
+    const bool ends = is_pole(first) || is_pole(second);
+    if (!ends && z < f64(-0.5)) continue;
+    const bool is_close = !ends && distance < handover;
+    SeriesSum sum = hypergeometric_series(first, second, true, c, is_close ? f64(1) - handover : z);
+    if (is_close && sum.error < worst_relative_error) {
+      sum = continue_towards_one(sum, first, second, c, handover, distance);
+    }
+    if (sum.error < best.error) {
+      best = sum;
+      best_power = form == 0 ? f64(0) : (form == 1 ? -a : (form == 2 ? -b : c - a - b));
+    }
+  }
+  if (best_power == f64(0)) return unscaled(best, make_double_word(f64(0), f64(0)));
+  const double_word rest = exact_sum(f64(1), -x);
+  const double_word log_rest = extended_sum(extended_log(rest.high), make_double_word(rest.low / rest.high, f64(0)));
+  return unscaled(best, extended_product(log_rest, best_power));
+}
+
+// A row of the table has three operands at most, so a and b come as the parts of one.
+FUNCTION f64 nc_hyp2f1(c128 ab, c128 c, c128 x) { return hyp2f1(ab.re, ab.im, c.re, x.re); }
