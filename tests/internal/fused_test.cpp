@@ -1,5 +1,6 @@
 // Fused and FusedReduce, as primitives.
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -194,6 +195,65 @@ TEST_CASE("a large program is right however its threads share the rows") {
     check(grid, noise({1028}, 2));
     check(grid, noise({602, 1028}, 3));
   });
+}
+
+/// The same steps as plain loops.
+template <class T>
+std::vector<T> interpret(std::span<const Fused::Step> steps, std::span<const Tensor> inputs, T number) {
+  std::vector<std::vector<T>> results;
+  const auto size = static_cast<std::size_t>(inputs[0].size());
+  const auto values_of = [&](Fused::Value value) {
+    if (value.source == constant) return std::vector<T>(size, number);
+    return value.source == step ? results[value.index] : inputs[value.index].to_vector<T>();
+  };
+  for (const Fused::Step& one : steps) {
+    std::vector<T> a = values_of(one.operands[0]);
+    const std::vector<T> b = values_of(one.operands[1]);
+    for (std::size_t i = 0; i < size; ++i) {
+      switch (one.function) {
+        case Function::add: a[i] += b[i]; break;
+        case Function::subtract: a[i] -= b[i]; break;
+        case Function::multiply: a[i] *= b[i]; break;
+        case Function::divide: a[i] /= b[i]; break;
+        case Function::square: a[i] *= a[i]; break;
+        case Function::negative: a[i] = -a[i]; break;
+        case Function::abs: a[i] = std::abs(a[i]); break;
+        default: a[i] = std::floor(a[i]);
+      }
+      if (one.result == f32) a[i] = static_cast<float>(a[i]);
+    }
+    results.push_back(std::move(a));
+  }
+  return results.back();
+}
+
+TEST_CASE_TEMPLATE("random programs of arithmetic have the values of plain loops on the CPU", T, float, double) {
+  const DeviceScope scope{Device()};
+  const DType dtype = sizeof(T) == 4 ? f32 : f64;
+  constexpr std::array functions{Function::add,    Function::subtract, Function::multiply, Function::divide,
+                                 Function::square, Function::negative, Function::abs,      Function::floor};
+  std::mt19937 engine(2);
+  for (std::uint64_t round = 0; round < 500; ++round) {
+    INFO("round ", round);
+    std::vector<Fused::Step> steps;
+    const auto operand = [&]() -> Fused::Value {
+      const auto choice = engine() % (steps.empty() ? 3 : 8);
+      if (choice < 3) return choice < 2 ? Fused::Value{input, choice} : Fused::Value{constant, 0};
+      return {step, choice < 6 ? steps.size() - 1 : engine() % steps.size()};
+    };
+    for (auto count = 1 + engine() % 12; count > 0; --count) {
+      const DType result = count > 1 && engine() % 8 == 0 ? f32 : dtype;
+      steps.push_back({functions[engine() % functions.size()], dtype, result, {operand(), operand()}});
+    }
+    const Shape shape{1 + engine() % (round % 10 == 0 ? 3000 : 300)};
+    const std::vector inputs{noise(shape, round, dtype), noise(shape, round + 1000, round % 3 == 0 ? f16 : dtype)};
+    const std::vector<T> expected = interpret(steps, inputs, T{0.375});
+    const Tensor out = round % 2 == 0 ? inputs[0] : empty(shape, {.dtype = dtype});
+    backend().run(Fused{steps, inputs, std::vector{encode("test", 0.375, dtype)}, out});
+    CHECK(std::ranges::equal(out.to_vector<T>(), expected, [](T a, T b) {
+      return (a == b && std::signbit(a) == std::signbit(b)) || (std::isnan(a) && std::isnan(b));
+    }));
+  }
 }
 
 TEST_CASE("a generated kernel can be read") {

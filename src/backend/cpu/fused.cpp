@@ -24,7 +24,7 @@ bool is_flat(const Fused& fused) {
 void run_flat(const Fused& fused, TileProgram& program) {
   const Index size = state_of(fused.out).size;
   const Index tile = std::min(size, program.best_tile());
-  program.prepare(fused.constants, tile, size);
+  program.prepare(fused.constants, tile);
   parallel_for(ceil_div(size, tile), tile * std::ssize(fused.steps), [&](Index first, Index last) {
     Scratch space(program.space_bytes());
     TileProgram::Parts parts;
@@ -43,7 +43,7 @@ void run_tiled(const Fused& fused, TileProgram& program) {
   using FusedTiling = Tiling<Fused::most_inputs + 1>;
   const FusedTiling tiling(FusedTiling::Nest(fused.out.shape(), fused.tensors()).sorted_by(0),
                            FusedTiling::tile_bytes / program.best_tile());
-  program.prepare(fused.constants, tiling.tile_size(), tiling.transposes() ? 0 : state_of(fused.out).size);
+  program.prepare(fused.constants, tiling.tile_size());
   tiling.distribute([&](Index first, Index last) {
     Scratch space(program.space_bytes());
     TileProgram::Parts parts;

@@ -20,7 +20,7 @@ class Terms {
         nest_(fused.shape, pointers_to(fused.inputs)),
         program_(fused.steps, fused.inputs.size(), fused.constants.size()),
         tile_(std::min(nest_.size(), program_.best_tile())) {
-    program_.prepare(fused.constants, tile_, nest_.size());
+    program_.prepare(fused.constants, tile_);
   }
 
   [[nodiscard]] Index size() const noexcept { return nest_.size(); }

@@ -140,6 +140,7 @@ using ReduceTable = std::array<ByDType<ReduceLoops>, static_cast<std::size_t>(Re
 using RandomTable = std::array<ByDType<RandomLoop>, static_cast<std::size_t>(Distribution::integers) + 1>;
 
 // Each in the header of its name.
+struct ChainLoops;
 struct IndexingLoops;
 struct LayerLoops;
 struct RowLoops;
@@ -158,6 +159,7 @@ struct Loops {
   const IndexingLoops& indexing;
   const LayerLoops& layers;
   const RowLoops& rows;
+  const ChainLoops& chains;
 };
 
 /// Those of the widest instruction set that this CPU has and `NUMCORE_CPU_ISA` allows.

@@ -1,5 +1,5 @@
 // A program of scalar functions, run on one tile at a time: each step is the loop of its `Map`, between buffers that
-// stay in the cache.
+// stay in the cache. Consecutive steps of plain arithmetic share one loop.
 #pragma once
 
 #include <memory_resource>
@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "backend/cpu/chain_loops.hpp"
 #include "backend/cpu/matrix.hpp"
 #include "backend/fused.hpp"
 
@@ -18,12 +19,12 @@ class TileProgram {
   /// The part of each input that goes into a tile.
   using Parts = std::array<Matrix, Fused::most_inputs>;
 
-  explicit TileProgram(std::span<const Fused::Step> steps, std::size_t inputs, std::size_t constants);
+  TileProgram(std::span<const Fused::Step> steps, std::size_t inputs, std::size_t constants);
 
   /// The most elements in a tile for which the buffers fit the first-level cache.
   [[nodiscard]] Index best_tile() const noexcept;
-  /// Makes it ready for tiles of up to `capacity` elements, which are part of `total` in all.
-  void prepare(std::span<const ElementBits> constants, Index capacity, Index total);
+  /// Makes it ready for tiles of up to `capacity` elements.
+  void prepare(std::span<const ElementBits> constants, Index capacity);
 
   /// The working space that each thread must lend to `run`, aligned to a cache line.
   [[nodiscard]] Index space_bytes() const noexcept { return buffers_ * buffer_bytes_ + values_bytes(); }
@@ -36,13 +37,17 @@ class TileProgram {
 
   /// One pass over a tile. Its operands are the results of earlier instructions.
   struct Instruction {
-    enum class Kind : std::uint8_t { input, constant, convert, call };
+    enum class Kind : std::uint8_t { input, constant, convert, call, link };
 
     Kind kind;
     DType dtype;
     std::uint8_t arity = 0;
     std::array<Position, 3> operands{};
+    Function function = Function::identity;
     MapLoop loop = nullptr;
+    /// A link's work is left to the last of its chain, which has these of `links_`.
+    std::uint32_t first_link = 0;
+    std::uint32_t links = 0;
     std::size_t source = 0;  ///< Which input or constant.
     Position last_reader = 0;
     Index buffer = 0;  ///< Among the constants' buffers for a constant, and else among a thread's.
@@ -56,19 +61,19 @@ class TileProgram {
 
   Position add(const Instruction& instruction);
   Position converted(Position value, DType dtype);
+  /// Makes the instructions from `first` to `last` one chain.
+  void link(Position first, Position last);
   void assign_buffers();
   [[nodiscard]] Index values_bytes() const noexcept;
 
   Buffer<4096> room_;
   std::pmr::monotonic_buffer_resource memory_{room_.data(), static_cast<std::size_t>(room_.bytes)};
   std::pmr::vector<Instruction> code_{&memory_};
-  std::size_t inputs_;
+  std::pmr::vector<Link> links_{&memory_};
   Index widest_ = 1;
-  Index calls_;
   Index buffers_ = 0;
   Index constant_buffers_ = 0;
   Index buffer_bytes_ = 0;
-  bool prefetches_ = false;
   std::optional<Scratch> constant_space_;
   std::byte* constants_ = nullptr;
 };

@@ -9,8 +9,19 @@ namespace numcore::cpu::NUMCORE_ISA {
 
 extern const Loops all_loops;
 constinit const Loops all_loops{
-    NUMCORE_NAME_OF(NUMCORE_ISA), map_loops,     convert_loops, reduce_loops,   weighted_sum_loops, running_sum_loops,
-    running_product_loops,        product_loops, random_loops,  indexing_loops, layer_loops,        row_loops,
+    NUMCORE_NAME_OF(NUMCORE_ISA),
+    map_loops,
+    convert_loops,
+    reduce_loops,
+    weighted_sum_loops,
+    running_sum_loops,
+    running_product_loops,
+    product_loops,
+    random_loops,
+    indexing_loops,
+    layer_loops,
+    row_loops,
+    chain_loops,
 };
 
 }  // namespace numcore::cpu::NUMCORE_ISA

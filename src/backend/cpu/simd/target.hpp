@@ -65,5 +65,6 @@ extern const RandomTable random_loops;
 extern const IndexingLoops indexing_loops;
 extern const LayerLoops layer_loops;
 extern const RowLoops row_loops;
+extern const ChainLoops chain_loops;
 
 }  // namespace numcore::cpu::NUMCORE_ISA
