@@ -4,6 +4,12 @@
 // Between steps a value is held as the bits of its dtype, so that it rounds as a temporary tensor would; the compiler
 // removes the conversions that do nothing.
 
+// The compiler then has a good part less to read.
+#ifdef WITHOUT_F64
+#undef HAS_F64
+#define HAS_F64 0
+#endif
+
 #include "portable/dtypes.h"
 
 #ifdef TIER

@@ -39,7 +39,8 @@ class FusedReduceLaunch {
   }
 
   [[nodiscard]] Variant variant(const ProgramText& text) const {
-    Variant variant = text.variant(kernels::fused_reduce, kept_.rank() + reduced_.rank());
+    Variant variant =
+        text.variant(kernels::fused_reduce, kept_.rank() + reduced_.rank(), {fused_.compute, fused_.out.dtype()});
     variant.require("REDUCER", settings_.reducer).require("OPTION", settings_.option);
     variant.require("REDUCE_COMPUTE", fused_.compute).require("TERM_DTYPE", fused_.term_dtype());
     variant.require("OUT_DTYPE", fused_.out.dtype()).require("KEPT_RANK", std::ssize(kept_.loops()));

@@ -19,6 +19,8 @@ std::string_view suffix_of(const Token& token) {
   return name.substr(name.find('_') + 1);
 }
 
+bool is_of_f64(DType dtype) { return part_type(dtype) == f64; }
+
 struct TextHash {
   using is_transparent = void;
   std::size_t operator()(std::string_view text) const noexcept { return std::hash<std::string_view>()(text); }
@@ -72,7 +74,9 @@ const ProgramText& ProgramText::of(std::span<const Fused::Step> steps, std::span
 
 // The text has no spaces, which separate the definitions in a variant's key.
 ProgramText::ProgramText(std::span<const Fused::Step> steps, std::span<const Tensor> inputs, const Accesses& accesses)
-    : fetches_(";"), operands_(std::ssize(inputs) + 1) {
+    : fetches_(";"),
+      operands_(std::ssize(inputs) + 1),
+      uses_f64_(std::ranges::any_of(inputs, is_of_f64, &Tensor::dtype)) {
   const auto describe_input = [&](std::size_t i) {
     return format("{},{},{}", i + 1, suffix_of(inputs[i].dtype()), suffix_of(token_of(accesses[i])));
   };
@@ -90,6 +94,7 @@ ProgramText::ProgramText(std::span<const Fused::Step> steps, std::span<const Ten
   for (std::size_t at = 0; at < steps.size(); ++at) {
     const Fused::Step& step = steps[at];
     tier_ = std::max(tier_, row_of(step.function).tier());
+    uses_f64_ = uses_f64_ || is_of_f64(step.compute) || is_of_f64(step.result);
     compute_types_ |= 1 << code_of(step.compute);
     std::string arguments;
     for (const Fused::Value operand : step.used_operands()) {
@@ -108,11 +113,15 @@ std::size_t ProgramText::place(ConstantWord word) {
   return position;
 }
 
-Variant ProgramText::variant(const Kernel& kernel, std::size_t rank) const {
+Variant ProgramText::variant(const Kernel& kernel, std::size_t rank, std::initializer_list<DType> other_dtypes) const {
   Variant variant(kernel);
   variant.require("EXACT", 1).require("RANK", static_cast<std::int64_t>(rank)).require("OPERANDS", operands_);
   variant.require("CONSTANT_WORDS", std::ssize(constant_words_)).require("COMPUTE_TYPES", compute_types_);
-  if (tier_ != FunctionTier::elementary) variant.require("TIER", static_cast<int>(tier_));
+  if (tier_ != FunctionTier::elementary) {
+    variant.require("TIER", static_cast<int>(tier_));
+  } else if (!uses_f64_ && std::ranges::none_of(other_dtypes, is_of_f64)) {
+    variant.require("WITHOUT_F64", 1);
+  }
   variant.require("FETCHES", fetches_.c_str()).require("PROGRAM", steps_.c_str());
   return variant;
 }

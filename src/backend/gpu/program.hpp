@@ -53,8 +53,10 @@ class ProgramText {
 
   ProgramText(std::span<const Fused::Step> steps, std::span<const Tensor> inputs, const Accesses& accesses);
 
-  /// A variant of a generated kernel, with the definitions that all of those need.
-  [[nodiscard]] Variant variant(const Kernel& kernel, std::size_t rank) const;
+  /// A variant of a generated kernel, with the definitions that all of those need. `other_dtypes` are the
+  /// ones that the kernel uses outside the program.
+  [[nodiscard]] Variant variant(const Kernel& kernel, std::size_t rank,
+                                std::initializer_list<DType> other_dtypes = {}) const;
   /// The last member of a parameter block.
   void add_constants(ProgramParameters& parameters, std::span<const ElementBits> constants) const;
 
@@ -74,6 +76,7 @@ class ProgramText {
   std::vector<ConstantWord> constant_words_;
   std::int64_t operands_;
   int compute_types_ = 0;
+  bool uses_f64_;
   FunctionTier tier_ = FunctionTier::elementary;
 };
 
