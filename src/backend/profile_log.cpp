@@ -105,7 +105,7 @@ void ProfileLog::finish() {
 }
 
 ProfileLog::Launch ProfileLog::count(const ProfiledKernel& kernel, std::int64_t track) {
-  const std::tuple name(kernel.device.kind(), kernel.device.index(), kernel.kernel, kernel.variant);
+  const NameView name(kernel.device.kind(), kernel.device.index(), kernel.kernel, kernel.variant);
   auto entry = counts_.find(name);
   if (entry == counts_.end()) entry = counts_.emplace(Name(name), Counts()).first;
   ++entry->second.launches;

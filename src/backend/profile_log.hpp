@@ -79,6 +79,12 @@ class ProfileLog {
  private:
   /// A device's kind and index, a kernel and a variant.
   using Name = std::tuple<DeviceKind, int, std::string, std::string>;
+  using NameView = std::tuple<DeviceKind, int, std::string_view, std::string_view>;
+
+  struct ByView {
+    using is_transparent = void;
+    bool operator()(const NameView& a, const NameView& b) const noexcept { return a < b; }
+  };
 
   struct Counts {
     std::int64_t launches = 0;
@@ -115,7 +121,7 @@ class ProfileLog {
   std::size_t most_launches_;
   ProfileClock::time_point began_ = ProfileClock::now();
   ForkSafeMutex mutex_;
-  std::map<Name, Counts, std::less<>> counts_;
+  std::map<Name, Counts, ByView> counts_;
   std::vector<Launch> launches_;
   /// By a device's kind and index, a stream and a thread.
   std::map<std::tuple<DeviceKind, int, StreamId, std::int64_t>, Queue> queues_;

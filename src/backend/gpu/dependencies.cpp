@@ -87,7 +87,7 @@ Dependencies::Dependencies(KeptLaunches launches) {
       edges_.push_back(other);
       implied = std::max(implied, ended[other]);
     }
-    for (auto other = conflicts.rbegin(); other != conflicts.rend(); ++other) implied += *other == implied ? 1 : 0;
+    while (std::ranges::binary_search(conflicts, implied, std::greater())) ++implied;
     ended[at] = implied == at ? at + 1 : implied;
     starts_.push_back(edges_.size());
   }
