@@ -56,7 +56,7 @@ endif()
 
 install(TARGETS numcore EXPORT numcore)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/numcore" TYPE INCLUDE)
-install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" TYPE DOC)
+install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" "${PROJECT_SOURCE_DIR}/src/ops/random/sobol_licence.txt" TYPE DOC)
 
 if(TARGET numcore_tool)
   file(RELATIVE_PATH numcore_bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

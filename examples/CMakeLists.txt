@@ -2,6 +2,10 @@ add_executable(numcore_heat heat/heat.cpp heat/png.cpp)
 target_link_libraries(numcore_heat PRIVATE numcore::numcore)
 set_target_properties(numcore_heat PROPERTIES OUTPUT_NAME heat)
 
+add_executable(numcore_options options/options.cpp)
+target_link_libraries(numcore_options PRIVATE numcore::numcore)
+set_target_properties(numcore_options PROPERTIES OUTPUT_NAME options)
+
 add_library(numcore_gpt2_model OBJECT gpt2/model.cpp gpt2/tokenizer.cpp)
 target_link_libraries(numcore_gpt2_model PUBLIC numcore::numcore)
 add_executable(numcore_gpt2 gpt2/main.cpp)

@@ -82,6 +82,10 @@ if(TARGET numcore_heat)
   numcore_add_backend_tests(heat numcore_heat <backend> heat-<backend>.png)
 endif()
 
+if(TARGET numcore_options)
+  numcore_add_backend_tests(options numcore_options <backend>)
+endif()
+
 if(TARGET numcore_gpt2)
   add_executable(numcore_gpt2_tests examples/gpt2_test.cpp $<TARGET_OBJECTS:numcore_gpt2_model>)
   target_include_directories(numcore_gpt2_tests PRIVATE "${PROJECT_SOURCE_DIR}/examples/gpt2")

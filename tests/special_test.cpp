@@ -106,7 +106,8 @@ TEST_CASE("special functions have SciPy's values at poles and limits, and NaN ou
 }
 
 TEST_CASE("special functions give NaN, and soon, where their methods run out") {
-  CHECK(content(special::hyp1f1(doubles({-1e9 + 0.5, -500.5}), 2, 300)) == exactly({nan, nan}));
+  CHECK(content(special::hyp1f1(doubles({-1e9 + 0.5, 59.25}), doubles({2, -53.875}), doubles({300, -270}))) ==
+        exactly({nan, nan}));
   CHECK(content(special::eval_legendre(tensor({1 << 30}), doubles({0.5}))) == exactly({nan}));
   CHECK(content(special::airy_ai(doubles({-1e30, 1e30}))) == exactly({nan, 0}));
 }

@@ -25,6 +25,13 @@ FUNCTION real log_from_parts(real f, real k) {
   return multiply_add(k, TYPED(ln2_high), multiply_add(k, TYPED(ln2_low), reduced_log1p(f)));
 }
 
+// log of a positive normal number.
+FUNCTION real normal_log(real x) {
+  i32 exponent;
+  const real f = normal_log_parts(x, exponent);
+  return log_from_parts(f, real(exponent));
+}
+
 // `result` if x is positive and finite, and otherwise what any logarithm of x is.
 FUNCTION real with_log_limits(real x, real result) {
   const real outside = x == real(0) ? -TYPED(infinity)() : TYPED(not_a_number)();

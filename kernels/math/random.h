@@ -38,9 +38,7 @@ FUNCTION f32 uniform_f32(u32 word, f32 low, f32 width, f32 highest) {
 #define DEFINE_BOX_MULLER(real, step)                                                                \
   FUNCTION void box_muller(real unit, u32 turn, real extra, real mean, real stddev, OUT(real) first, \
                            OUT(real) second) {                                                       \
-    i32 exponent;                                                                                    \
-    const real f = normal_log_parts(unit, exponent);                                                 \
-    const real radius = stddev * native_sqrt(real(-2) * log_from_parts(f, real(exponent)));          \
+    const real radius = stddev * native_sqrt(real(-2) * normal_log(unit));                           \
     const i32 quadrant = i32((turn + 0x20000000u) >> 30);                                            \
     const real r = (real(i32(turn << 2) >> 2) + extra) * (step);                                     \
     first = multiply_add(radius, cos_in_quadrant(r, quadrant), mean);                                \
@@ -49,15 +47,33 @@ FUNCTION f32 uniform_f32(u32 word, f32 low, f32 width, f32 highest) {
 
 DEFINE_BOX_MULLER(f32, half_pi_high_f32* power_of_two_f32(-30))
 
-// Each word stands for the middle of its interval, so the logarithm is finite: the tails end at 6.66 deviations.
+// In (0, 1]. Each word stands for the middle of its interval, so the logarithm is finite.
+FUNCTION f32 positive_unit_f32(u32 word) { return (f32(i32(word >> 1)) + f32(0.5)) * power_of_two_f32(-31); }
+
+// The tails end at 6.66 deviations.
 FUNCTION void normal_pair_f32(u32 a, u32 b, f32 mean, f32 stddev, OUT(f32) first, OUT(f32) second) {
-  box_muller((f32(i32(a >> 1)) + f32(0.5)) * power_of_two_f32(-31), b, f32(0.5), mean, stddev, first, second);
+  box_muller(positive_unit_f32(a), b, f32(0.5), mean, stddev, first, second);
+}
+
+// If it `is_two_sided`, the bit that the unit leaves unused picks the side.
+FUNCTION f32 exponential_f32(u32 word, f32 origin, f32 scale, bool is_two_sided) {
+  const bool is_below = both(is_two_sided, (word & 1u) != 0u);
+  return multiply_add(is_below ? scale : -scale, normal_log(positive_unit_f32(word)), origin);
 }
 
 #if HAS_F64
 // The top 53 bits, as a fraction.
 FUNCTION f64 unit_f64(u32 low_word, u32 high_word) {
   return f64(high_word) * power_of_two_f64(-32) + f64(i32(low_word >> 11)) * power_of_two_f64(-53);
+}
+
+FUNCTION f64 positive_unit_f64(u32 low_word, u32 high_word) {
+  return unit_f64(low_word, high_word) + power_of_two_f64(-53);
+}
+
+FUNCTION f64 exponential_f64(u32 low_word, u32 high_word, f64 origin, f64 scale, bool is_two_sided) {
+  const bool is_below = both(is_two_sided, (low_word & 1u) != 0u);
+  return multiply_add(is_below ? scale : -scale, normal_log(positive_unit_f64(low_word, high_word)), origin);
 }
 
 FUNCTION f64 uniform_f64(u32 low_word, u32 high_word, f64 low, f64 width, f64 highest) {
@@ -67,7 +83,7 @@ FUNCTION f64 uniform_f64(u32 low_word, u32 high_word, f64 low, f64 width, f64 hi
 DEFINE_BOX_MULLER(f64, half_pi_high_f64* power_of_two_f64(-30))
 
 FUNCTION void normal_pair_f64(Words words, f64 mean, f64 stddev, OUT(f64) first, OUT(f64) second) {
-  const f64 unit = unit_f64(words.word[0], words.word[1]) + power_of_two_f64(-53);
+  const f64 unit = positive_unit_f64(words.word[0], words.word[1]);
   box_muller(unit, words.word[3], f64(words.word[2]) * power_of_two_f64(-32), mean, stddev, first, second);
 }
 #endif
@@ -80,4 +96,9 @@ FUNCTION u64 bounded_integer(Words words, u64 low, u64 count) {
   const u64 middle = upper * count;
   const bool carries = middle + multiply_high(join_words(words.word[0], words.word[1]), count) < middle;
   return low + (count == u64(0) ? upper : multiply_high(upper, count) + (carries ? u64(1) : u64(0)));
+}
+
+// 1 with the chance `threshold` / 2^63, and otherwise 0.
+FUNCTION u64 bernoulli_trial(u32 low_word, u32 high_word, u64 threshold) {
+  return (join_words(low_word, high_word) >> 1) < threshold ? u64(1) : u64(0);
 }

@@ -137,16 +137,3 @@ struct ScanParameters {
   i32 unused;
   Loop2 loops[LOOP_LIMIT];  // Over the lines: output, source.
 };
-
-#define RANDOM_STEPS 4  // The blocks that one thread draws.
-
-struct RandomParameters {
-  u64 target;
-  i64 count;
-  u64 key;
-  u64 counter_low;
-  u64 counter_high;
-  u64 parameter[3];
-  i32 is_normal;  // For floats: normal, or else uniform.
-  i32 out_dtype;
-};

@@ -39,10 +39,6 @@ endforeach()
 foreach(bytes 8 16)
   numcore_variant(portable/transpose.h BYTES=${bytes} TILE=32)
 endforeach()
-numcore_variant(portable/random.h COMPUTE=DTYPE_U32 VECTOR=4)
-numcore_variant(portable/random.h COMPUTE=DTYPE_F32 VECTOR=4)
-numcore_variant(portable/random.h COMPUTE=DTYPE_F64 VECTOR=2)
-numcore_variant(portable/random.h COMPUTE=DTYPE_U64 VECTOR=1)
 
 # The matrix units.
 
@@ -153,9 +149,6 @@ endforeach()
 
 numcore_variant(portable/scan.h EXACT=1 ${f32_rows} MULTIPLIES=0 LOOP_LIMIT=1 OUT_DTYPE=DTYPE_F32
                 OUT_ACCESS=ACCESS_PACKED)
-foreach(is_normal 0 1)
-  numcore_variant(portable/random.h EXACT=1 COMPUTE=DTYPE_F32 VECTOR=4 IS_NORMAL=${is_normal} OUT_DTYPE=DTYPE_F32)
-endforeach()
 
 set(types F32 F64)
 set(widths 128 64)

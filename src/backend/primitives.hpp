@@ -162,35 +162,10 @@ struct Matmul {
   }
 };
 
-enum class Distribution : std::uint8_t { bits, uniform, normal, integers };
-
-/// A 128-bit position in a Philox stream, in blocks of four words.
+/// A 128-bit position in a random stream, in blocks of four words.
 struct Counter {
   std::uint64_t low;
   std::uint64_t high;
-};
-
-/// Fills the row-major `out` from consecutive Philox blocks, by the functions of kernels/math/random.h.
-struct Random {
-  static constexpr Primitive kind = Primitive::random;
-  Distribution distribution;
-  std::uint64_t key;
-  Counter counter;
-  /// Elements of `compute()`. `uniform`: the lowest value, the width, and the highest value that may come out.
-  /// `normal`: the mean and the standard deviation. `integers`: the lowest value and the count, 0 for 2^64.
-  std::array<ElementBits, 3> parameters;
-  const Tensor& out;
-
-  [[nodiscard]] DType compute() const {
-    return distribution == Distribution::integers ? u64 : compute_type(out.dtype());
-  }
-  [[nodiscard]] std::int64_t elements_per_block() const {
-    return distribution == Distribution::integers ? 1 : 16 / element_bytes(compute());
-  }
-
-  [[nodiscard]] Random through(Visitor& v) const {
-    return {v.setting(distribution), v.setting(key), counter, v.setting(parameters), v.writes(out)};
-  }
 };
 
 }  // namespace numcore

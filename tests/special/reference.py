@@ -137,6 +137,7 @@ FUNCTIONS = [
     ("gammaincinv(a, b)", gammaincinv, each(log(0.5, 1e5), mixed(lin(0, 1), log(1e-15, 1))), None),
     ("hyp1f1(a, b, c)", mp.hyp1f1, each(lin(-10, 10), lin(-10, 10), mixed(lin(-30, 30), lin(-3000, 300))), None),
     ("hyp1f1(a, b, c)", mp.hyp1f1, each(lambda n: -1.0 * whole(50, 200)(n), lin(0.5, 9), lin(0, 200)), None),
+    ("hyp1f1(a, b, c)", mp.hyp1f1, each(lin(-300, 300), log(0.1, 100), lin(-200, 200)), None),
     ("hyp2f1(a, b, c, d)", mp.hyp2f1, each(lin(-9, 9), lin(-9, 9), lin(-9, 9), mixed(lin(-1, 1), lin(-100, 1))), None),
     ("eval_legendre(a, b)", mp.legendre, each(whole(0, 100), lin(-1, 1)), lambda n, x: 1 / mp.sqrt(n + 1)),
     ("lpmv(a, b, c)", lpmv, each(whole(-8, 8), whole(0, 30), lin(-1, 1)),

@@ -3,13 +3,6 @@
 // sin(pi r) / pi, for |r| <= 1/2.
 FUNCTION real reduced_sin_pi(real r) { return multiply_add(r * (r * r), sin_pi_polynomial(r * r), r); }
 
-// log of a positive normal number.
-FUNCTION real normal_log(real x) {
-  i32 exponent;
-  const real f = normal_log_parts(x, exponent);
-  return log_from_parts(f, real(exponent));
-}
-
 // What Stirling's formula lacks of log(gamma(z)), for z >= 7.
 FUNCTION real stirling_error(real z) {
   const real inverse = real(1) / z;

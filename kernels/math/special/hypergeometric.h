@@ -75,6 +75,104 @@ FUNCTION f64 unscaled(SeriesSum sum, double_word exponent) {
   return scale_by(sum.value, -own) * extended_exp(exact_sum(total.high, total.low));
 }
 
+// A solution of either differential equation at one point, times 2^-scale. Beside it runs a second one, the drift,
+// which is fed the rounding errors and so shows how much they grow.
+struct Solution {
+  f64 value;
+  f64 slope;  // Times `step`.
+  f64 drift;
+  f64 drift_slope;
+  f64 step;
+  i32 scale;
+  i32 budget;  // The terms that may still be summed.
+};
+
+// The terms t of a Taylor step obey (n + 1) (n + 2) t[n + 2] = (n + a) older(n) t[n] + (n + 1) newer(n) t[n + 1],
+// for two linear functions of n.
+struct TaylorRule {
+  f64 a;
+  f64 older_slope;
+  f64 older_start;
+  f64 newer_slope;
+  f64 newer_start;
+};
+
+// Adds errors of these sizes to the drift, with the signs that turn it furthest from the solution itself.
+FUNCTION void add_errors(INOUT(Solution) y, f64 of_value, f64 of_slope) {
+  const f64 wronskian = y.drift * y.slope - y.drift_slope * y.value;
+  y.drift += times_sign(nc_copysign(of_value, y.slope), wronskian);
+  y.drift_slope -= times_sign(nc_copysign(of_slope, y.value), wronskian);
+}
+
+FUNCTION Solution solution_from(SeriesSum sum, f64 x) {
+  Solution solution = {sum.value, sum.moment, f64(0), f64(0), x, sum.scale, most_series_terms};
+  add_errors(solution, (sum.error + last_place) * sum.value, (sum.error + last_place) * sum.moment);
+  return solution;
+}
+
+FUNCTION SeriesSum sum_from(Solution solution) {
+  // The drift may happen to be near a zero of its own, which its slope then shows.
+  const f64 error =
+      (native_abs(solution.drift) + f64(0.1) * native_abs(solution.drift_slope)) / native_abs(solution.value);
+  SeriesSum sum = {solution.value, f64(0), solution.budget > 0 && !is_nan(error) ? error : infinity_f64(),
+                   solution.scale};
+  return sum;
+}
+
+FUNCTION void take_step(INOUT(Solution) y, TaylorRule rule, f64 step) {
+  f64 terms[2] = {y.value, y.slope * (step / y.step)};
+  f64 drifts[2] = {y.drift, y.drift_slope * (step / y.step)};
+  f64 magnitude = native_abs(terms[0]) + native_abs(terms[1]);
+  y.value += terms[1];
+  y.slope = terms[1];
+  y.drift += drifts[1];
+  y.drift_slope = drifts[1];
+  for (f64 n = f64(0); y.budget > 0; n += f64(1)) {
+    y.budget -= 1;
+    const f64 factor = f64(1) / ((n + f64(1)) * (n + f64(2)));
+    const f64 older = (n + rule.a) * multiply_add(n, rule.older_slope, rule.older_start) * factor;
+    const f64 newer = (n + f64(1)) * multiply_add(n, rule.newer_slope, rule.newer_start) * factor;
+    const f64 term = older * terms[0] + newer * terms[1];
+    const f64 drift = older * drifts[0] + newer * drifts[1];
+    terms[0] = terms[1];
+    terms[1] = term;
+    drifts[0] = drifts[1];
+    drifts[1] = drift;
+    y.value += term;
+    y.slope = multiply_add(n + f64(2), term, y.slope);
+    y.drift += drift;
+    y.drift_slope = multiply_add(n + f64(2), drift, y.drift_slope);
+    magnitude += native_abs(term);
+    // The drift may be of a kind that grows far faster than the solution, and then its terms last longer.
+    const bool drift_goes_on =
+        native_abs(drifts[0]) + native_abs(drift) > f64(1e-3) * (native_abs(y.drift) + native_abs(y.drift_slope));
+    if (!nc_less(f64(1e-19) * magnitude, native_abs(terms[0]) + native_abs(term)) && !drift_goes_on) break;
+  }
+  const i32 own = exponent_of(magnitude);
+  const f64 shrink = scale_by(f64(1), -own);
+  y.value *= shrink;
+  y.slope *= shrink;
+  y.drift *= shrink;
+  y.drift_slope *= shrink;
+  add_errors(y, last_place * (magnitude * shrink), last_place * y.slope);
+  y.step = step;
+  y.scale += own;
+}
+
+// Carries the series of 1F1 from `from` to `to`, by about half a wave at a time.
+FUNCTION SeriesSum continue_outward(SeriesSum start, f64 a, f64 b, f64 from, f64 to) {
+  Solution solution = solution_from(start, from);
+  for (f64 x = from; x < to && solution.budget > 0;) {
+    const f64 rate = native_sqrt(native_abs(a) / x) + f64(0.5) * native_abs(b - x) / x;
+    const f64 next = smaller(x + smaller(f64(0.5) * x, f64(4) / rate), to);
+    const f64 h = next - x;
+    const TaylorRule rule = {a, f64(0), h * h / x, -h / x, h / x * (x - b)};
+    take_step(solution, rule, h);
+    x = next;
+  }
+  return sum_from(solution);
+}
+
 // The asymptotic series of 1F1 for a large positive x, which exp(x) x^(a - b) gamma(b) / gamma(a) multiplies.
 FUNCTION SeriesSum confluent_asymptotic_series(f64 a, f64 b, f64 x) {
   f64 term = f64(1);
@@ -128,62 +226,29 @@ RARE_FUNCTION f64 nc_hyp1f1(f64 first, f64 b, f64 argument) {
   SeriesSum sum = hypergeometric_series(a, f64(0), false, b, x);
   if (sum.error > f64(1e-14) && is_pole(a) && b > f64(0) && -a <= f64(most_series_terms)) {
     sum = laguerre_recurrence(i32(-a), b, x);
+  } else if (sum.error > f64(1e-11)) {
+    // The series cancels little up to here.
+    const f64 from = smaller(larger(f64(200), f64(10) * b) / larger(native_abs(a), f64(1)), x);
+    const SeriesSum carried = continue_outward(hypergeometric_series(a, f64(0), false, b, from), a, b, from, x);
+    if (carried.error < sum.error) sum = carried;
   }
   return unscaled(sum, make_double_word(transforms ? argument : f64(0), f64(0)));
 }
 
-// Carries a solution of the hypergeometric equation from 1 - `from` to 1 - `to`, by Taylor series that each go half
-// of the way to the singularity at 1. Unlike the connection formulas, this has no case for whole c - a - b.
-// A second solution, which is fed the rounding errors, shows how much those grow.
+// Carries the series from 1 - `from` to 1 - `to`, in steps that each go half of the way to the singularity at 1.
+// Unlike the connection formulas, this has no case for whole c - a - b.
 FUNCTION SeriesSum continue_towards_one(SeriesSum start, f64 a, f64 b, f64 c, f64 from, f64 to) {
-  SeriesSum sum = start;
-  f64 distance = from;
-  f64 slope = start.moment / (f64(1) - from) * from;  // The derivative times the distance.
-  f64 drift = start.error * native_abs(start.value);
-  f64 drift_slope = f64(0);
-  i32 budget = most_series_terms;
-  while (distance > to && budget > 0) {
+  Solution solution = solution_from(start, f64(1) - from);
+  for (f64 distance = from; distance > to && solution.budget > 0;) {
     const f64 next = larger(f64(0.5) * distance, to);
-    const f64 h = (distance - next) / distance;
+    const f64 h = distance - next;
+    const f64 factor = h / distance / (f64(1) - distance);
     const f64 linear = (c - a - b - f64(1)) + (a + b + f64(1)) * distance;
-    f64 terms[2] = {sum.value, slope * h};
-    f64 drifts[2] = {drift, drift_slope * h};
-    f64 magnitude = native_abs(terms[0]) + native_abs(terms[1]);
-    sum.value += terms[1];
-    drift += drifts[1];
-    slope = terms[1];
-    drift_slope = drifts[1];
-    for (f64 n = f64(0); budget > 0; n += f64(1)) {
-      budget -= 1;
-      const f64 factor = h / ((f64(1) - distance) * (n + f64(1)) * (n + f64(2)));
-      const f64 older = (n + a) * (n + b) * (h * distance) * factor;
-      const f64 newer = -multiply_add(f64(2) * distance - f64(1), n, linear) * (n + f64(1)) * factor;
-      const f64 term = older * terms[0] + newer * terms[1];
-      const f64 drift_term = older * drifts[0] + newer * drifts[1];
-      terms[0] = terms[1];
-      terms[1] = term;
-      drifts[0] = drifts[1];
-      drifts[1] = drift_term;
-      sum.value += term;
-      drift += drift_term;
-      slope = multiply_add(n + f64(2), term, slope);
-      drift_slope = multiply_add(n + f64(2), drift_term, drift_slope);
-      magnitude += native_abs(term);
-      if (!nc_less(f64(1e-19) * magnitude, native_abs(terms[0]) + native_abs(term))) break;
-    }
-    const i32 own = exponent_of(magnitude);
-    const f64 shrink = scale_by(f64(1), -own);
-    const f64 rescale = next / (distance - next) * shrink;
-    drift = (drift + nc_copysign(last_place * magnitude, drift)) * shrink;
-    drift_slope = (drift_slope + nc_copysign(last_place * native_abs(slope), drift_slope)) * rescale;
-    slope *= rescale;
-    sum.value *= shrink;
-    sum.scale += own;
+    const TaylorRule rule = {a, factor * h, factor * h * b, factor * (f64(1) - f64(2) * distance), -factor * linear};
+    take_step(solution, rule, h);
     distance = next;
   }
-  const f64 error = native_abs(drift / sum.value);
-  sum.error = budget > 0 && !is_nan(error) ? error : infinity_f64();
-  return sum;
+  return sum_from(solution);
 }
 
 // Gauss's value of 2F1 at 1.

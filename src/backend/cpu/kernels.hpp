@@ -10,6 +10,7 @@
 #include "backend/all_primitives.hpp"
 #include "backend/cpu/indexing_loops.hpp"
 #include "backend/cpu/layer_loops.hpp"
+#include "backend/cpu/random_loops.hpp"
 #include "backend/cpu/row_loops.hpp"
 #include "backend/instruments.hpp"
 
@@ -35,12 +36,11 @@ inline constexpr std::array basic_kernels{
     Kernel{"gemm_few_rows", Primitive::matmul},
     Kernel{"gemm_small", Primitive::matmul},
     Kernel{"gemv", Primitive::matmul},
-    Kernel{"random", Primitive::random},
 };
 
 inline constexpr auto all_kernels =
     std::apply([](auto... kernels) { return std::array{kernels...}; },
-               std::tuple_cat(basic_kernels, indexing_kernels, row_kernels, layer_kernels));
+               std::tuple_cat(basic_kernels, random_kernels, indexing_kernels, row_kernels, layer_kernels));
 
 /// A name from `all_kernels`. Any other does not compile.
 class KernelName {

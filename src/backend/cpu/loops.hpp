@@ -131,18 +131,15 @@ struct ProductLoops {
   Index tile_rows;     ///< `multiply` is fastest for a multiple of this many rows.
 };
 
-/// Draws from `blocks` Philox blocks, the first at `counter`. The counter's low word must not wrap among them.
-using RandomLoop = void (*)(std::uint64_t key, Counter counter, const ElementBits* parameters, void* out, Index blocks);
-
 using MapTable = std::array<ByDType<MapLoop>, function_table.size()>;
 using ConvertTable = ByDType<ByDType<ConvertLoop>>;
 using ReduceTable = std::array<ByDType<ReduceLoops>, static_cast<std::size_t>(Reducer::logsumexp) + 1>;
-using RandomTable = std::array<ByDType<RandomLoop>, static_cast<std::size_t>(Distribution::integers) + 1>;
 
 // Each in the header of its name.
 struct ChainLoops;
 struct IndexingLoops;
 struct LayerLoops;
+struct RandomLoops;
 struct RowLoops;
 
 /// The dtype that picks a loop is the compute type.
@@ -155,7 +152,7 @@ struct Loops {
   const ByDType<ScanLoops>& running_sum;
   const ByDType<ScanLoops>& running_product;
   const ByDType<ProductLoops>& product;
-  const RandomTable& random;  ///< By `Distribution`.
+  const RandomLoops& random;
   const IndexingLoops& indexing;
   const LayerLoops& layers;
   const RowLoops& rows;

@@ -139,6 +139,7 @@ std::vector<diagnostics::KernelInfo> GpuBackend::kernels() const {
   for (const Kernel* kernel : kernels::generated) add(*kernel, can_fuse(*driver_) ? "" : "no compiler is in use");
   list_indexing_kernels(capabilities(), list);
   list_layer_kernels(capabilities(), list);
+  list_random_kernels(capabilities(), list);
   list_row_kernels(capabilities(), list);
   return list;
 }

@@ -95,6 +95,7 @@ class GpuBackend final : public Backend {
 // The kernels of each further family, for `GpuBackend::kernels`.
 void list_indexing_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_layer_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
+void list_random_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_row_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 
 }  // namespace numcore::gpu

@@ -39,7 +39,6 @@ inline constexpr Kernel copy_transposed =
 inline constexpr Kernel gather = describe<block::GatherParameters>("gather", Primitive::gather, "portable/gather.h");
 inline constexpr Kernel reduce = describe<block::ReduceParameters>("reduce", Primitive::reduce, "portable/reduce.h");
 inline constexpr Kernel scan = describe<block::ScanParameters>("scan", Primitive::scan, "portable/scan.h");
-inline constexpr Kernel random = describe<block::RandomParameters>("random", Primitive::random, "portable/random.h");
 inline constexpr Kernel dot = describe<block::ReduceParameters>("dot", Primitive::matmul, "portable/reduce.h");
 inline constexpr Kernel gemm = describe<block::GemmParameters>("gemm", Primitive::matmul, "portable/gemm.h");
 inline constexpr Kernel gemm_tensor_core =
@@ -55,7 +54,7 @@ inline constexpr Kernel fused_reduce{
 inline constexpr std::array generated{&fused, &fused_reduce};
 
 /// Those that every GPU runs.
-inline constexpr std::array portable{&map, &copy, &copy_transposed, &gather, &reduce, &scan, &random, &dot, &gemm};
+inline constexpr std::array portable{&map, &copy, &copy_transposed, &gather, &reduce, &scan, &dot, &gemm};
 
 }  // namespace kernels
 }  // namespace numcore::gpu

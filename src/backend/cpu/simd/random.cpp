@@ -1,16 +1,15 @@
-// Philox blocks and the draws made from them, a block to a SIMD lane.
+// The blocks of the counter-based engines, and the draws made from any engine's, a block to a SIMD lane.
 
 #include <cstring>
 
+#include "backend/cpu/samplers.hpp"
 #include "backend/cpu/simd/target.hpp"
-
-namespace numcore::math {
-#include "math/random.h"
-}  // namespace numcore::math
 
 namespace numcore::cpu::NUMCORE_ISA {
 namespace {
 
+using math::block_of;
+using math::set_block;
 using math::Words;
 
 template <class T>
@@ -31,6 +30,15 @@ struct Integers {
   static constexpr int per_block = 1;
   static void draw(const Words& words, Parameters<T> range, T* out) {
     *out = math::bounded_integer(words, range.first, range.second);
+  }
+};
+
+struct Bernoulli {
+  using T = std::uint64_t;
+  static constexpr int per_block = 2;
+  static void draw(const Words& words, Parameters<T> chance, T* out) {
+    out[0] = math::bernoulli_trial(words.word[0], words.word[1], chance.first);
+    out[1] = math::bernoulli_trial(words.word[2], words.word[3], chance.first);
   }
 };
 
@@ -64,62 +72,108 @@ struct Normal {
   }
 };
 
-/// Consecutive Philox blocks, with a row for each of the four words.
-class Run {
- public:
-  static constexpr int capacity = 128;
-
-  /// A round at a time: given all ten in one loop, GCC widens the lanes to 64 bits and is several times slower.
-  Run(std::uint64_t key, std::uint64_t low, std::uint64_t high, int blocks) {
-    NUMCORE_INDEPENDENT
-    for (int i = 0; i < blocks; ++i) set(i, math::philox_start(low + static_cast<std::uint64_t>(i), high));
-    for (std::uint32_t round = 0; round < math::philox_rounds; ++round) {
-      NUMCORE_INDEPENDENT
-      for (int i = 0; i < blocks; ++i) set(i, math::philox_round((*this)[i], key, round));
+template <class Real, bool TwoSided>
+struct Exponential {
+  using T = Real;
+  static constexpr int per_block = sizeof(Words) / sizeof(T);
+  [[gnu::always_inline]] static void draw(const Words& words, Parameters<T> given, T* out) {
+    UNROLL
+    for (int i = 0; i < per_block; ++i) {
+      if constexpr (std::is_same_v<T, float>) {
+        out[i] = math::exponential_f32(words.word[i], given.first, given.second, TwoSided);
+      } else {
+        out[i] = math::exponential_f64(words.word[2 * i], words.word[2 * i + 1], given.first, given.second, TwoSided);
+      }
     }
   }
-
-  Words operator[](int block) const { return {{rows_[0][block], rows_[1][block], rows_[2][block], rows_[3][block]}}; }
-
- private:
-  void set(int block, const Words& words) {
-    for (int i = 0; i < 4; ++i) rows_[i][block] = words.word[i];
-  }
-
-  alignas(vector_bytes) std::uint32_t rows_[4][capacity];
 };
 
+[[gnu::always_inline]] inline Words counter_words(Counter first, int i) {
+  const std::uint64_t low = first.low + static_cast<std::uint64_t>(i);
+  return math::philox_start(low, first.high + (low < first.low ? 1 : 0));
+}
+
+/// A round at a time: given all ten in one loop, GCC widens the lanes to 64 bits and is several times slower.
+void philox_loop(std::uint64_t seed, Counter first, BlockRun& run) {
+  const int count = run.count;
+  NUMCORE_INDEPENDENT
+  for (int i = 0; i < count; ++i) set_block(run, i, counter_words(first, i));
+  for (std::uint32_t round = 0; round < math::philox_rounds; ++round) {
+    NUMCORE_INDEPENDENT
+    for (int i = 0; i < count; ++i) set_block(run, i, math::philox_round(block_of(run, i), seed, round));
+  }
+}
+
+void threefry_loop(std::uint64_t seed, Counter first, BlockRun& run) {
+  const int count = run.count;
+  NUMCORE_INDEPENDENT
+  for (int i = 0; i < count; ++i) {
+    const std::uint64_t low = first.low + static_cast<std::uint64_t>(i);
+    set_block(run, i, math::threefry(seed, low, first.high + (low < first.low ? 1 : 0)));
+  }
+}
+
 template <class Method>
-void random_loop(std::uint64_t key, Counter counter, const ElementBits* bits, void* out, Index blocks) {
+void draw_loop(const BlockRun& run, const ElementBits* bits, void* out) {
   using T = typename Method::T;
   Parameters<T> parameters;
   std::memcpy(&parameters.first, &bits[0], sizeof(T));
   std::memcpy(&parameters.second, &bits[1], sizeof(T));
   std::memcpy(&parameters.third, &bits[2], sizeof(T));
-  for (Index start = 0; start < blocks; start += Run::capacity) {
-    const auto count = static_cast<int>(least<Index>(Run::capacity, blocks - start));
-    const Run run(key, counter.low + static_cast<std::uint64_t>(start), counter.high, count);
-    T* draws = static_cast<T*>(out) + start * Method::per_block;
-    NUMCORE_INDEPENDENT
-    for (int i = 0; i < count; ++i) Method::draw(run[i], parameters, draws + i * Method::per_block);
+  const int count = run.count;
+  NUMCORE_INDEPENDENT
+  for (int i = 0; i < count; ++i)
+    Method::draw(block_of(run, i), parameters, static_cast<T*>(out) + i * Method::per_block);
+}
+
+/// Every first attempt in SIMD lanes, and then the few that failed one by one.
+template <class T, bool Logarithm>
+void gamma_loop(const BlockRun& run, const void* first, const void* second, void* results) {
+  const T* shapes = static_cast<const T*>(first);
+  const T scale = *static_cast<const T*>(second);
+  T* out = static_cast<T*>(results);
+  const int count = run.count;
+  T normals[2 * BlockRun::capacity];
+  T units[2 * BlockRun::capacity];
+  NUMCORE_INDEPENDENT
+  for (int i = 0; i < count; ++i) {
+    math::gamma_candidates(block_of(run, i), normals[2 * i], normals[2 * i + 1], units[2 * i], units[2 * i + 1]);
+  }
+  NUMCORE_INDEPENDENT
+  for (int i = 0; i < 2 * count; ++i) out[i] = math::gamma_attempt(shapes[i], scale, Logarithm, normals[i], units[i]);
+  for (int i = 0; i < 2 * count; i += 2) {
+    if (!__builtin_isunordered(out[i], out[i + 1])) continue;
+    math::gamma_pair(block_of(run, i / 2), 1, shapes[i], shapes[i + 1], scale, Logarithm, out[i], out[i + 1]);
   }
 }
 
 template <class... Methods>
-consteval ByDType<RandomLoop> loops_for() {
-  ByDType<RandomLoop> table;
-  ((table.entries[static_cast<std::size_t>(dtype_of<typename Methods::T>)] = random_loop<Methods>), ...);
+consteval ByDType<DrawLoop> draw_loops() {
+  ByDType<DrawLoop> table;
+  ((table.entries[static_cast<std::size_t>(dtype_of<typename Methods::T>)] = draw_loop<Methods>), ...);
+  return table;
+}
+
+template <bool Logarithm>
+consteval ByDType<SampleLoop> gamma_loops() {
+  ByDType<SampleLoop> table;
+  table.entries[static_cast<std::size_t>(f32)] = gamma_loop<float, Logarithm>;
+  table.entries[static_cast<std::size_t>(f64)] = gamma_loop<double, Logarithm>;
   return table;
 }
 
 }  // namespace
 
-// In the order of `Distribution`.
-constinit const RandomTable random_loops{
-    loops_for<Bits>(),
-    loops_for<Uniform<float>, Uniform<double>>(),
-    loops_for<Normal<float>, Normal<double>>(),
-    loops_for<Integers>(),
+constinit const RandomLoops random_loops{
+    .philox = philox_loop,
+    .threefry = threefry_loop,
+    .draw = {draw_loops<Bits>(), draw_loops<Uniform<float>, Uniform<double>>(),
+             draw_loops<Normal<float>, Normal<double>>(),
+             draw_loops<Exponential<float, false>, Exponential<double, false>>(),
+             draw_loops<Exponential<float, true>, Exponential<double, true>>(), draw_loops<Integers>(),
+             draw_loops<Bernoulli>()},
+    .gamma = gamma_loops<false>(),
+    .log_gamma = gamma_loops<true>(),
 };
 
 }  // namespace numcore::cpu::NUMCORE_ISA

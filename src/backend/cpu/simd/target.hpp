@@ -61,7 +61,7 @@ extern const ByDType<ReduceLoops> weighted_sum_loops;
 extern const ByDType<ScanLoops> running_sum_loops;
 extern const ByDType<ScanLoops> running_product_loops;
 extern const ByDType<ProductLoops> product_loops;
-extern const RandomTable random_loops;
+extern const RandomLoops random_loops;
 extern const IndexingLoops indexing_loops;
 extern const LayerLoops layer_loops;
 extern const RowLoops row_loops;

@@ -1,74 +1,26 @@
-#include "numcore/random.hpp"
-#include "core/fork_safe_mutex.hpp"
+// The draws that take a fixed number of words each.
 
 #include <cmath>
-#include <mutex>
 
-#include "core/arithmetic.hpp"
-#include "ops/draw.hpp"
+#include "ops/random/common.hpp"
 
 namespace numcore::random {
-
-struct Generator::State {
-  State(std::uint64_t key, const GeneratorOptions& options)
-      : seed(key), engine(options.engine), next{integer_bits(options.offset), 0} {
-    if (!is_integer(options.offset.dtype()) || !in_range(options.offset, u64)) {
-      fail(ErrorKind::value, "random.generator: the offset must be an integer from 0 on, not {}", options.offset);
-    }
-  }
-
-  std::uint64_t seed;
-  Engine engine;
-  ForkSafeMutex mutex;
-  Counter next;
-};
-
-struct GeneratorAccess {
-  /// Moves the generator past `blocks` blocks, and returns the first of them.
-  static Counter reserve(const Generator& generator, std::uint64_t blocks) {
-    Generator::State& state = *generator.state_;
-    const std::scoped_lock lock(state.mutex);
-    const Counter first = state.next;
-    if (__builtin_add_overflow(state.next.low, blocks, &state.next.low)) ++state.next.high;
-    return first;
-  }
-
-  static std::weak_ptr<const void> identity(const Generator& generator) { return generator.state_; }
-};
-
-Generator::Generator(std::uint64_t seed, const GeneratorOptions& options)
-    : state_(std::make_shared<State>(seed, options)) {}
-
-std::uint64_t Generator::seed() const noexcept { return state_->seed; }
-Engine Generator::engine() const noexcept { return state_->engine; }
-
-std::uint64_t Generator::offset() const {
-  require_untraced("Generator::offset");
-  return advance(*this, 0).low;
-}
-
 namespace {
 
-/// The stream is reserved last, so a call that fails leaves the generator where it was.
 Tensor draw(const Generator& generator, Distribution distribution, const std::array<ElementBits, 3>& parameters,
             Tensor out) {
-  const Random primitive{distribution, generator.seed(), {}, parameters, out};
-  const std::int64_t blocks = ceil_div(out.size(), primitive.elements_per_block());
-  apply_draw(generator, static_cast<std::uint64_t>(blocks), primitive);
+  fill_from(generator, Random{distribution, stream_of(generator), {}, parameters, out});
   return out;
-}
-
-void require_float(std::string_view operation, DType dtype) {
-  if (!is_float(dtype)) fail(ErrorKind::dtype, "{}: the dtype must be a real float, not {}", operation, dtype);
 }
 
 double rounded(double value, DType dtype) { return as_complex(round_to("random.uniform", value, dtype)).real(); }
 
-/// The value of `dtype` that comes just below `value`, which that dtype holds.
-double next_below(double value, DType dtype) {
-  ElementBits bits = encode("random.uniform", value == 0 ? -0.0 : value, dtype);
-  bits.words[0] = value > 0 ? bits.words[0] - 1 : bits.words[0] + 1;
-  return as_complex(decode(bits, dtype)).real();
+/// A distribution with a location and a scale.
+Tensor draw_scaled(std::string_view operation, const Generator& generator, Distribution distribution, double location,
+                   double scale, Tensor out) {
+  const DType compute = compute_type(out.dtype());
+  return draw(generator, distribution, {encode(operation, location, compute), encode(operation, scale, compute)},
+              std::move(out));
 }
 
 }  // namespace
@@ -109,10 +61,33 @@ Tensor normal(const Generator& generator, const Shape& shape, const NormalOption
     fail(ErrorKind::value, "{}: needs a finite mean and a finite stddev >= 0: {} and {}", operation, options.mean,
          options.stddev);
   }
-  const DType compute = compute_type(options.dtype);
-  return draw(generator, Distribution::normal,
-              {encode(operation, +options.mean, compute), encode(operation, +options.stddev, compute)},
-              new_tensor(operation, shape, options.dtype, device_or_current(options.device)));
+  return draw_scaled(operation, generator, Distribution::normal, options.mean, options.stddev,
+                     new_tensor(operation, shape, options.dtype, device_or_current(options.device)));
+}
+
+Tensor exponential(const Generator& generator, const Shape& shape, const ExponentialOptions& options) {
+  constexpr std::string_view operation = "random.exponential";
+  require_float(operation, options.dtype);
+  require_within(operation, "scale", options.scale, 0, largest_parameter(options.dtype));
+  return draw_scaled(operation, generator, Distribution::exponential, 0, options.scale,
+                     new_tensor(operation, shape, options.dtype, device_or_current(options.device)));
+}
+
+Tensor laplace(const Generator& generator, const Shape& shape, const LaplaceOptions& options) {
+  constexpr std::string_view operation = "random.laplace";
+  require_float(operation, options.dtype);
+  const double largest = largest_parameter(options.dtype);
+  require_within(operation, "loc", options.loc, -largest, largest);
+  require_within(operation, "scale", options.scale, 0, largest);
+  return draw_scaled(operation, generator, Distribution::laplace, options.loc, options.scale,
+                     new_tensor(operation, shape, options.dtype, device_or_current(options.device)));
+}
+
+Tensor bernoulli(const Generator& generator, const Shape& shape, double p, const DrawOptions& options) {
+  constexpr std::string_view operation = "random.bernoulli";
+  require_within(operation, "p", p, 0, 1);
+  return draw(generator, Distribution::bernoulli, {ElementBits{{static_cast<std::uint64_t>(std::ldexp(p, 63))}}},
+              new_tensor(operation, shape, bool_, device_or_current(options.device)));
 }
 
 Tensor integers(const Generator& generator, const Shape& shape, const Scalar& low, const Scalar& high,
@@ -134,14 +109,3 @@ Tensor integers(const Generator& generator, const Shape& shape, const Scalar& lo
 }
 
 }  // namespace numcore::random
-
-namespace numcore {
-
-Counter advance(const random::Generator& generator, std::uint64_t blocks) {
-  return random::GeneratorAccess::reserve(generator, blocks);
-}
-std::weak_ptr<const void> identity_of(const random::Generator& generator) {
-  return random::GeneratorAccess::identity(generator);
-}
-
-}  // namespace numcore
