@@ -12,4 +12,10 @@ add_executable(numcore_gpt2 gpt2/main.cpp)
 target_link_libraries(numcore_gpt2 PRIVATE numcore_gpt2_model)
 set_target_properties(numcore_gpt2 PROPERTIES OUTPUT_NAME gpt2)
 
+add_library(numcore_digits_network OBJECT digits/network.cpp)
+target_link_libraries(numcore_digits_network PUBLIC numcore::numcore)
+add_executable(numcore_digits digits/main.cpp)
+target_link_libraries(numcore_digits PRIVATE numcore_digits_network)
+set_target_properties(numcore_digits PROPERTIES OUTPUT_NAME digits)
+
 add_subdirectory(custom_kernel)

@@ -59,7 +59,8 @@ int main(int argc, char** argv) try {
 
   const nc::Tensor start = analytic_solution(0);
   const nc::Tensor u = start.clone();
-  for (int step = 0; step < steps; ++step) advance(u);
+  const auto compiled_advance = nc::compile(advance);  // Its seven operations become two kernels.
+  for (int step = 0; step < steps; ++step) compiled_advance(u);
 
   const nc::Tensor exact = analytic_solution(duration);
   const auto error = (nc::max(nc::abs(u - exact)) / nc::max(exact)).item<double>();  // The first wait for the device.

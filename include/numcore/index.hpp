@@ -46,6 +46,10 @@ struct BincountOptions {
 [[nodiscard]] NUMCORE_API Tensor put_along_axis(const Tensor& x, const Tensor& indices, const Operand& values,
                                                 Int axis);
 
+/// A copy of `x` after `x(subscripts...).assign(values)`: `slice_update(x, {slice(1, -1), 0}, 2)`.
+[[nodiscard]] NUMCORE_API Tensor slice_update(const Tensor& x, const std::vector<Subscript>& subscripts,
+                                              const Operand& values);
+
 struct IndexPutOptions {
   ByName by_name = {};
   bool accumulate = false;  ///< Adds the values to what is there, duplicates included.

@@ -1,12 +1,14 @@
 // The everyday API of numcore. The headers that are not listed here are included by name.
 #pragma once
 
+#include "numcore/compile.hpp"
 #include "numcore/create.hpp"
 #include "numcore/device.hpp"
 #include "numcore/dtype.hpp"
 #include "numcore/elementwise.hpp"
 #include "numcore/elementwise_function.hpp"
 #include "numcore/error.hpp"
+#include "numcore/gradients.hpp"
 #include "numcore/index.hpp"
 #include "numcore/interop.hpp"
 #include "numcore/io.hpp"

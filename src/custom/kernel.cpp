@@ -87,6 +87,49 @@ struct detail::ArgumentAccess {
     return device_or_current(device);
   }
 
+  /// A launch as the transforms see it. What a kernel leaves unwritten is not known, so each write is an update.
+  class Launch final : public Instruction {
+   public:
+    Launch(const Kernel& kernel, const LaunchOptions& options, std::span<const KernelArgument> arguments)
+        : Instruction(arguments.size()),
+          kernel_(kernel),
+          options_(options),
+          arguments_(arguments.begin(), arguments.end()) {
+      options_.device = device_of(arguments, options.device);
+      for (KernelArgument& argument : arguments_) {
+        if (!argument.use_) continue;
+        const Tensor x = std::exchange(argument.tensor_, Tensor());
+        *argument.use_ == TensorUse::read ? operands().reads(x) : operands().updates(x);
+      }
+    }
+
+    [[nodiscard]] std::string_view name() const override { return kernel_.signature().name; }
+    [[nodiscard]] bool has_effects() const noexcept override { return true; }
+    [[nodiscard]] Device device() const override { return device_or_current(options_.device); }
+    [[nodiscard]] std::unique_ptr<Instruction> clone() const override {
+      return std::make_unique<Launch>(kernel_, options_, bound());
+    }
+
+    void run(Backend& /*backend*/) const override {
+      const Untraced for_real;
+      kernel_.launch_with(options_, bound());
+    }
+
+   private:
+    [[nodiscard]] std::vector<KernelArgument> bound() const {
+      std::vector<KernelArgument> all = arguments_;
+      auto next = tensors().begin();
+      for (KernelArgument& argument : all) {
+        if (argument.use_) argument.tensor_ = *next++;
+      }
+      return all;
+    }
+
+    Kernel kernel_;
+    LaunchOptions options_;
+    std::vector<KernelArgument> arguments_;
+  };
+
   ArgumentAccess(const gpu::KernelLayout& layout, std::span<const KernelArgument> arguments)
       : block(layout.block_bytes) {
     const std::vector<KernelParameter>& parameters = layout.signature.parameters;
@@ -162,6 +205,9 @@ std::string to_string(const Extent& extent) {
 }
 
 void Kernel::launch_with(const LaunchOptions& options, std::span<const KernelArgument> arguments) const {
+  if (transforms.innermost != nullptr || transforms.tracer != nullptr) {
+    return apply_transformed(detail::ArgumentAccess::Launch(*this, options, arguments));
+  }
   try {
     const auto& [device, backend, code, loaded] =
         module_->on(detail::ArgumentAccess::device_of(arguments, options.device));
@@ -175,6 +221,7 @@ void Kernel::launch_with(const LaunchOptions& options, std::span<const KernelArg
     gpu::UserLaunch launch = geometry(options, *layout, loaded->limits(kernel));
     if (std::ranges::min(launch.grid) == 0) return;
     if (!packed.too_short.empty()) throw Error(ErrorKind::shape, packed.too_short);
+    for (const Tensor* written : packed.writes) note_write(*written);
     launch.parameters = packed.block;
     launch.buffers = packed.buffers;
     if constexpr (NUMCORE_WITH_CUDA != 0 || NUMCORE_WITH_VULKAN != 0) {

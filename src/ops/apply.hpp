@@ -47,4 +47,9 @@ void convert_into(std::string_view operation, const Tensor& out, const Tensor& s
 /// A row-major copy in `dtype`.
 [[nodiscard]] Tensor converted(std::string_view operation, const Tensor& x, DType dtype);
 
+/// `x` itself if it has this dtype, else a copy.
+[[nodiscard]] inline Tensor in_dtype(std::string_view operation, const Tensor& x, DType dtype) {
+  return x.dtype() == dtype ? x : converted(operation, x, dtype);
+}
+
 }  // namespace numcore

@@ -3,12 +3,12 @@
 #include "numcore/shape.hpp"
 #include "numcore/stream.hpp"
 #include "ops/apply.hpp"
+#include "ops/gradients/rule.hpp"
 
 namespace numcore {
 namespace {
 
-/// Copies between row-major tensors of one dtype and size, on different devices.
-void transfer(std::string_view operation, const Tensor& source, const Tensor& target) {
+void copy_across(std::string_view operation, const Tensor& source, const Tensor& target) {
   Backend& from = backend_of(source.device());
   Backend& to = backend_of(target.device());
   if (source.size() == 0) {
@@ -30,6 +30,20 @@ void transfer(std::string_view operation, const Tensor& source, const Tensor& ta
   }
   // Nothing on the other device could tell that the elements came from a kernel that failed.
   from.throw_late_errors();
+}
+
+/// Copies between row-major tensors of one dtype and size, on different devices.
+void transfer(std::string_view operation, const Tensor& source, const Tensor& target) {
+  require_untraced(operation);
+  const bool needs_rule = is_followed(source);
+  note_write(target);
+  copy_across(operation, source, target);
+  const auto back = [shape = source.shape(), device = source.device()](std::span<const Tensor> g,
+                                                                       Gradients& gradients) {
+    gradients.set(0, reshape(g[0].to(device), shape));
+  };
+  record_on_levels(std::span(&source, 1), std::span(&target, 1),
+                   needs_rule ? std::make_shared<const Rule>(Rule{std::string(operation), back}) : nullptr);
 }
 
 Tensor moved(std::string_view operation, const Tensor& x, Device device) {

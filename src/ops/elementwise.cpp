@@ -1,5 +1,7 @@
 #include "numcore/elementwise.hpp"
 
+#include <limits>
+
 #include "numcore/create.hpp"
 #include "ops/apply.hpp"
 #include "ops/map.hpp"
@@ -123,7 +125,13 @@ Tensor clip(const Tensor& x, const std::optional<Operand>& min, const std::optio
   if (!min && !max) return x.clone();
   const Function function = min ? Function::maximum : Function::minimum;
   const Operand& bound = min ? *min : *max;
-  return map("clip", function, signature_of("clip", function, {&operand, &bound}), {&operand, &bound});
+  const Signature signature = signature_of("clip", function, {&operand, &bound});
+  if (transforms.innermost == nullptr || !is_float(signature.common))
+    return map("clip", function, signature, {&operand, &bound});
+  // At the bound `clip` passes the whole gradient on, and `maximum` half.
+  const Operand open((min ? 1 : -1) * std::numeric_limits<double>::infinity());
+  return map("clip", Function::clip, {compute_type(signature.common), signature.result},
+             {&operand, min ? &bound : &open, min ? &open : &bound});
 }
 
 Tensor isclose(const Operand& a, const Operand& b, const IsCloseOptions& options) {

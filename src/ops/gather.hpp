@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "backend/indexing_primitives.hpp"
 #include "numcore/tensor.hpp"
 
 namespace numcore {
@@ -12,6 +13,10 @@ namespace numcore {
 [[nodiscard]] Tensor take_as(const char* operation, const Tensor& x, const Tensor& indices, std::int64_t axis);
 [[nodiscard]] Tensor take_along_axis_as(const char* operation, const Tensor& x, const Tensor& indices,
                                         std::int64_t axis);
+
+/// A `Scatter` along any axis of the row-major `out`. `indices` broadcast to `values`.
+void scatter_into(const char* operation, Combine combine, const Tensor& out, const Tensor& indices,
+                  const Tensor& values, int axis);
 
 /// Checks that `indices` are integers on the device of `x`.
 void require_indices(const char* operation, const Tensor& x, const Tensor& indices);

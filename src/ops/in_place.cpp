@@ -1,5 +1,6 @@
 // Writing into an existing tensor.
 
+#include "numcore/index.hpp"
 #include "ops/apply.hpp"
 #include "ops/map.hpp"
 
@@ -40,6 +41,12 @@ const Tensor& Tensor::assign(const Operand& source) const {
     convert_into("assign", *this, safe.tensor()->clone());
   }
   return *this;
+}
+
+Tensor slice_update(const Tensor& x, const std::vector<Subscript>& subscripts, const Operand& values) {
+  Tensor out = converted("slice_update", x, x.dtype());
+  out.view(subscripts).assign(values);
+  return out;
 }
 
 const Tensor& Tensor::operator+=(const Operand& other) const { return update("+=", Function::add, *this, other); }

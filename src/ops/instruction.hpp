@@ -21,6 +21,10 @@ class Instruction {
   /// Its place in a random stream; null if it draws nothing.
   [[nodiscard]] virtual Counter* counter() noexcept { return nullptr; }
 
+  /// Whether it matters even if nothing reads what it writes, as a check of indices does.
+  [[nodiscard]] virtual bool has_effects() const noexcept = 0;
+  [[nodiscard]] virtual Device device() const { return tensors().front().device(); }
+
   /// Null if it is another primitive.
   template <class AnyPrimitive>
   [[nodiscard]] const AnyPrimitive* as() const noexcept;
@@ -57,6 +61,10 @@ class Held final : public Instruction {
 
   void run(Backend& backend) const override { backend.run(primitive_); }
   [[nodiscard]] std::unique_ptr<Instruction> clone() const override { return std::make_unique<Held>(primitive_); }
+
+  [[nodiscard]] bool has_effects() const noexcept override {
+    return AnyPrimitive::kind == Primitive::gather || AnyPrimitive::kind == Primitive::scatter;
+  }
 
   [[nodiscard]] Counter* counter() noexcept override {
     if constexpr (requires { primitive_.counter; }) {

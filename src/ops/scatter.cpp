@@ -14,10 +14,6 @@
 namespace numcore {
 namespace {
 
-Tensor in_dtype(std::string_view operation, const Tensor& x, DType dtype) {
-  return x.dtype() == dtype ? x : converted(operation, x, dtype);
-}
-
 /// `values` in the dtype of `x`, broadcast to the shape of the places that they go to.
 Tensor values_for(std::string_view operation, const Tensor& x, const Operand& values, const Shape& places) {
   const Tensor* given = values.tensor();
@@ -37,14 +33,6 @@ Tensor around_axis(const Tensor& x, int axis) {
     if (other != axis) shape[other < axis ? 0 : 2] *= x.shape()[other];
   }
   return reshape(x, shape);
-}
-
-/// A `Scatter` along any axis of the row-major `out`. `indices` broadcast to `values`.
-void scatter_into(const char* operation, Combine combine, const Tensor& out, const Tensor& indices,
-                  const Tensor& values, int axis) {
-  if (values.size() == 0 || out.size() == 0) return require_in_range(operation, indices, out.shape()[axis]);
-  apply(Scatter{operation, combine, around_axis(broadcast_to(indices, values.shape()), axis), around_axis(values, axis),
-                around_axis(out, axis)});
 }
 
 /// The value that changes nothing when it is combined, in a compute type.
@@ -123,6 +111,13 @@ std::int64_t bins_for(const Tensor& x) {
 }
 
 }  // namespace
+
+void scatter_into(const char* operation, Combine combine, const Tensor& out, const Tensor& indices,
+                  const Tensor& values, int axis) {
+  if (values.size() == 0 || out.size() == 0) return require_in_range(operation, indices, out.shape()[axis]);
+  apply(Scatter{operation, combine, around_axis(broadcast_to(indices, values.shape()), axis), around_axis(values, axis),
+                around_axis(out, axis)});
+}
 
 Tensor put_along_axis(const Tensor& x, const Tensor& indices, const Operand& values, Int axis) {
   constexpr const char* operation = "put_along_axis";

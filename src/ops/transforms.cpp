@@ -15,7 +15,7 @@ void run_or_trace(const Instruction& instruction) {
     if (instruction.uses()[i] != Visitor::Use::read) note_write(tensors[i]);
   }
   if (transforms.tracer != nullptr) return transforms.tracer->record(instruction);
-  instruction.run(backend_of(tensors.front().device()));
+  instruction.run(backend_of(instruction.device()));
 }
 
 }  // namespace

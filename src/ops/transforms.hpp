@@ -39,6 +39,8 @@ class Tracer {
   virtual void record(const Instruction& instruction) = 0;
   /// A counter that stands for the one that each replay will reserve.
   [[nodiscard]] virtual Counter reserve(const random::Generator& generator, std::uint64_t blocks) = 0;
+  /// What follows repeats earlier work in order to save memory, and must not be merged with it.
+  virtual void start_recomputation() = 0;
 };
 
 /// Stands between draws and their generators, so that a `checkpoint` can repeat them.

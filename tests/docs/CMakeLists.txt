@@ -1,4 +1,4 @@
-# Builds and runs the C++ of the README and of docs/numpy.md, taken from the pages themselves.
+# Builds and runs the C++ of the README and of some pages under docs/, taken from the pages themselves.
 
 # Sets `result` to the text of a page, and configures again when it changes.
 function(numcore_read_page result page)
@@ -34,3 +34,16 @@ list(JOIN rows "" rows)
 string(REGEX REPLACE "\\| `[^`]+` \\| `([^`]+)` \\|" "  static_cast<void>(\\1);" statements "${rows}")
 configure_file(numpy.cpp.in numpy.cpp @ONLY)
 numcore_add_page_test(numpy)
+
+# The samples of these pages are statements, each in a block of its own.
+set(statements "")
+foreach(page gradients compile)
+  numcore_read_page(text docs/${page}.md)
+  while(text MATCHES "```cpp\n([^`]*)```(.*)")
+    string(APPEND statements "{\n${CMAKE_MATCH_1}}\n")
+    set(text "${CMAKE_MATCH_2}")
+  endwhile()
+endforeach()
+configure_file(transforms.cpp.in transforms.cpp @ONLY)
+numcore_add_page_test(transforms)
+set_tests_properties(docs.transforms PROPERTIES PASS_REGULAR_EXPRESSION "result0 f32\\[1000\\] = sum\\(fused")

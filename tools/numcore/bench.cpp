@@ -54,8 +54,9 @@ Timing time_calls(const std::function<void()>& work, Device device) {
 
 Timing bench(JobRunner& runner, const Job& job) {
   Timing timing;
-  runner.run(
-      job, [&](Program& program) { timing = time_calls([&] { static_cast<void>(program.run()); }, current_device()); });
+  runner.run(job, [&](const Evaluation& evaluation) {
+    timing = time_calls([&] { static_cast<void>(evaluation()); }, current_device());
+  });
   return timing;
 }
 

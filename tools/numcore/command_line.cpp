@@ -166,7 +166,10 @@ class Command {
     command.add_option("--setup", options_.job.setup, "Statements to run once, first")
         ->type_name("EXPR")
         ->excludes(jobs);
-    command.add_flag("--compile", options_.job.compile, "Ask for fusion; this version runs eagerly")->excludes(jobs);
+    command.add_flag("--compile", options_.job.compile, "Trace the expression, fuse its work and replay it")
+        ->excludes(jobs);
+    command.add_flag("--explain", options_.job.explain, "Compile, and print what was fused and its source")
+        ->excludes(jobs);
     command.add_option("--device", options_.device, "cpu, cuda[:N], vulkan[:N] or auto; default NUMCORE_DEVICE")
         ->type_name("D")
         ->check(check_device);

@@ -21,7 +21,7 @@ void flatten(const Value& value, List& results) {
 /// Returns only once the device has finished, so that nothing is written for an expression that fails late.
 List evaluate(JobRunner& runner, const Job& job) {
   List results;
-  runner.run(job, [&](Program& program) { flatten(program.run(), results); });
+  runner.run(job, [&](const Evaluation& evaluation) { flatten(evaluation(), results); });
   return results;
 }
 

@@ -10,6 +10,7 @@
 #include "expression/parser.hpp"
 #include "files.hpp"
 #include "json.hpp"
+#include "numcore/compile.hpp"
 #include "numcore/result.hpp"
 #include "text.hpp"
 
@@ -25,15 +26,45 @@ Variables load_inputs(const Job& job) {
   return variables;
 }
 
+/// `value` with each of its tensors replaced.
+Value with_tensors(const Value& value, const std::function<Tensor(const Tensor&)>& replace) {
+  if (const auto* x = value.get_if<Tensor>()) return replace(*x);
+  const auto* items = value.get_if<List>();
+  if (items == nullptr) return value;
+  List replaced;
+  for (const Value& item : *items) replaced.push_back(with_tensors(item, replace));
+  return replaced;
+}
+
+/// Traces the program now. One that cannot be traced runs eagerly.
+Evaluation compiled(Program& program, bool explain, std::ostream& messages) {
+  const auto form = std::make_shared<Value>();
+  const auto function = compile([&program, form](const Tensors& inputs) {
+    Tensors results;
+    *form = with_tensors(program.run(inputs), [&](const Tensor& x) { return results.emplace_back(x); });
+    return results;
+  });
+  try {
+    const std::string listing = explain ? function.source(program.inputs()) : function.describe(program.inputs());
+    if (explain) messages << listing;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::unsupported) throw;
+    messages << "numcore: warning: the expression runs eagerly: " << error.what() << '\n';
+    return [&program] { return program.run(); };
+  }
+  return [&program, form, function] {
+    const Tensors results = function(program.inputs());
+    auto next = results.begin();
+    return with_tensors(*form, [&](const Tensor&) { return *next++; });
+  };
+}
+
 }  // namespace
 
-void JobRunner::run(const Job& job, const std::function<void(Program&)>& use) {
-  if (job.compile && !std::exchange(warned_of_compile_, true)) {
-    console_.err << "numcore: warning: this version cannot compile expressions, so they run eagerly\n";
-  }
+void JobRunner::run(const Job& job, const std::function<void(const Evaluation&)>& use) const {
   const DeviceScope scope(device_.empty() ? current_device() : Device(device_));
   Program program = parse(job.expression, run_statements(job.setup, load_inputs(job)));
-  use(program);
+  use(job.compile || job.explain ? compiled(program, job.explain, console_.err) : [&] { return program.run(); });
   synchronize();
 }
 

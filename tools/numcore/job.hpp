@@ -17,7 +17,11 @@ struct Job {
   std::map<std::string, std::string> inputs;  ///< The file of each name.
   std::string output;                         ///< In a jobs file: results go to `output`.0.npy, `output`.1.npy ...
   bool compile = false;
+  bool explain = false;  ///< Whether what was compiled is printed to standard error.
 };
+
+/// Computes the expression once more.
+using Evaluation = std::function<Value()>;
 
 /// Takes jobs to the point where they can run, on one device.
 class JobRunner {
@@ -26,7 +30,7 @@ class JobRunner {
   JobRunner(std::string device, const Console& console) : device_(std::move(device)), console_(console) {}
 
   /// Loads the inputs, runs the set-up and parses the expression; then calls `use`, and waits for the device.
-  void run(const Job& job, const std::function<void(Program&)>& use);
+  void run(const Job& job, const std::function<void(const Evaluation&)>& use) const;
 
   /// Answers each line of the file, "-" for standard input, with one line: `serve`'s, or the error that it threw.
   [[nodiscard]] ExitStatus run_file(const std::string& path, const std::function<std::string(const Job&)>& serve) const;
@@ -34,7 +38,6 @@ class JobRunner {
  private:
   std::string device_;
   const Console& console_;
-  bool warned_of_compile_ = false;
 };
 
 }  // namespace numcore::tool

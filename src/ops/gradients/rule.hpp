@@ -71,14 +71,19 @@ using Pullback = std::function<void(std::span<const Tensor> cotangents, Gradient
 struct Rule {
   std::string name;  ///< Of the operation, for messages.
   Pullback pull;
-  /// Set where the step copies its input and `pull` has effects, which forward mode must then leave out.
-  bool is_hook = false;
+  /// Whether the step only copies its input. Forward mode then does without `pull`, which may be a user's hook.
+  bool is_copy = false;
 };
 
 /// The pullback of an operation that has none: an `unsupported` error, if a gradient ever reaches it.
 [[nodiscard]] Pullback no_pullback();
 [[noreturn]] void fail_without_rule();
 
+/// The rule of a step whose output has the elements of its input.
+[[nodiscard]] Rule copy_rule();
+
+/// Whether `x` is defined, and holds at least one float.
+[[nodiscard]] bool is_differentiable(const Tensor& x);
 /// Whether any level follows `x`.
 [[nodiscard]] bool is_followed(const Tensor& x);
 /// The inputs that some level follows; none if no output is a float.
@@ -88,8 +93,19 @@ struct Rule {
 void record_on_levels(std::span<const Tensor> inputs, std::span<const Tensor> outputs,
                       const std::shared_ptr<const Rule>& rule);
 
+/// Whether `x` has each element of its frame once.
+[[nodiscard]] bool spans_frame(const Tensor& x);
+/// The frame of `x` as a vector of its dtype.
+[[nodiscard]] Tensor whole_frame(const Tensor& x);
+
 /// The elements of `x` as a tensor that no level follows yet. It is a copy only if they are not densely packed.
 [[nodiscard]] Tensor unfollowed(const Tensor& x);
+/// The same, as the output of a step with this rule.
+[[nodiscard]] Tensor passed_through(const Tensor& x, Rule rule);
+
+/// `results`, which were computed unseen, as the outputs of one step whose pullback `derive` makes from them.
+[[nodiscard]] Tensors recorded_as_step(std::string_view operation, std::span<const Tensor> inputs, Tensors results,
+                                       const std::function<Pullback(const Tensors& results)>& derive);
 
 /// Runs `compute`, which writes no tensor but its own, as one step whose pullback `derive` makes from its results.
 /// An input may be undefined. With no gradient to take, this is just `compute()`.

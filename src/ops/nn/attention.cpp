@@ -82,7 +82,7 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
   const Tensor out = new_tensor(operation, with_matrix(batch, queries, value_width), dtype, q.device());
   if (out.size() == 0 || keys == 0) {
     fill(operation, out, 0);
-    return with_dtype(operation, out, result);
+    return in_dtype(operation, out, result);
   }
   const auto factor = [&](const Tensor& x, std::int64_t rows) {
     return spread(x.size() > 0 ? x : new_filled(operation, {}, 0, dtype, x.device()), dtype,
@@ -95,7 +95,7 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
   }
   apply(Attention{factor(q, queries), factor(k, keys), spread(v, dtype, with_matrix(batch, keys, value_width)),
                   given(mask), options.causal, scale, out});
-  return with_dtype(operation, out, result);
+  return in_dtype(operation, out, result);
 }
 
 }  // namespace numcore::nn

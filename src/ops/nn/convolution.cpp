@@ -39,19 +39,18 @@ class Layer {
 
     const DType dtype = working_type(result);
     const Tensor out = new_tensor(operation_, shape, dtype, x.device());
-    if (out.size() == 0) return with_dtype(operation_, out, result);
+    if (out.size() == 0) return in_dtype(operation_, out, result);
     std::optional<Tensor> bias;
     if (options_.bias) bias = reshape(row_major(operation_, *options_.bias, dtype), {groups, filters / groups, 1, 1});
     if (x.size() > 0) {
-      apply(Convolution{grouped_images(with_dtype(operation_, x, dtype)),
-                        grouped_weights(with_dtype(operation_, w, dtype)), given(bias), sliding, transposed_,
-                        grouped_images(out)});
+      apply(Convolution{grouped_images(in_dtype(operation_, x, dtype)), grouped_weights(in_dtype(operation_, w, dtype)),
+                        given(bias), sliding, transposed_, grouped_images(out)});
     } else if (bias) {
       apply(Copy{*bias, grouped_images(out)});
     } else {
       fill(operation_, out, 0);
     }
-    return with_dtype(operation_, out, result);
+    return in_dtype(operation_, out, result);
   }
 
  private:

@@ -14,11 +14,6 @@ namespace numcore::layers {
 /// The dtype in which a layer's primitive runs. There are none for the f8 dtypes.
 [[nodiscard]] inline DType working_type(DType result) { return size_of(result) == 1 ? f32 : result; }
 
-/// `x` itself if it has this dtype, else a copy.
-[[nodiscard]] inline Tensor with_dtype(std::string_view operation, const Tensor& x, DType dtype) {
-  return x.dtype() == dtype ? x : converted(operation, x, dtype);
-}
-
 /// `x` itself if it is row-major and has this dtype, else a copy.
 [[nodiscard]] inline Tensor row_major(std::string_view operation, const Tensor& x, DType dtype) {
   return x.dtype() == dtype && x.is_contiguous() ? x : converted(operation, x, dtype);

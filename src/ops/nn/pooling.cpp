@@ -4,8 +4,11 @@
 
 #include <limits>
 
+#include "numcore/create.hpp"
+#include "numcore/elementwise.hpp"
 #include "numcore/reduce.hpp"
 #include "numcore/shape.hpp"
+#include "ops/gradients/rule.hpp"
 #include "ops/nn/operands.hpp"
 #include "ops/program.hpp"
 
@@ -63,15 +66,34 @@ Scalar lowest_of(DType dtype) {
   return is_signed_integer(dtype) ? std::numeric_limits<std::int64_t>::min() >> (64 - 8 * size_of(dtype)) : 0;
 }
 
+Tensor maxima_of(std::string_view operation, const Tensor& windows) {
+  if (!is_small(windows)) return max(windows, {.axis = {-2, -1}});
+  Program program(operation, compute_type(windows.dtype()));
+  return program.run(combine(program, Function::maximum, windows), windows.dtype());
+}
+
+/// A window's first maximum takes all of the gradient, which `max` would share among ties.
+Pullback to_first_maximum(const Tensor& windows) {
+  return [saved = Saved(windows)](std::span<const Tensor> g, Gradients& gradients) {
+    const Shape& shape = saved->shape();
+    Shape merged = g[0].shape();
+    merged.push_back(window_size(*saved));
+    const Tensor first = argmax(reshape(reframed(*saved), merged), {.axis = -1});
+    const Tensor places = reshape(arange(merged[-1], {.device = first.device()}), {shape[-2], shape[-1]});
+    gradients.set(0, where(equal(expand_dims(first, {-2, -1}), places), expand_dims(g[0], {-2, -1}), 0));
+  };
+}
+
 }  // namespace
 
 Tensor max_pool2d(const Tensor& x, const Dims& size, const PoolOptions& options) {
   constexpr std::string_view operation = "nn.max_pool2d";
   static_cast<void>(real_result(operation, {&x}));
   const Tensor windows = windows_of(operation, x, size, options, lowest_of(x.dtype()));
-  if (!is_small(windows)) return max(windows, {.axis = {-2, -1}});
-  Program program(operation, compute_type(x.dtype()));
-  return program.run(combine(program, Function::maximum, windows), x.dtype());
+  return with_gradient(
+             operation, std::span(&windows, 1), [&] { return Tensors{maxima_of(operation, windows)}; },
+             [&](const Tensors&) { return to_first_maximum(windows); })
+      .front();
 }
 
 Tensor avg_pool2d(const Tensor& x, const Dims& size, const PoolOptions& options) {

@@ -197,6 +197,14 @@ class Parser {
       }
       arguments.push_back(comparison());
     });
+    if (name == "grad") {
+      if (arguments.size() != 2 || !keywords.empty())
+        fail(ErrorKind::value, "grad: takes two arguments, as in grad(y, x)");
+      if (std::ranges::none_of(names_, [&](const auto& one) { return one.second == arguments[1]; })) {
+        fail(ErrorKind::value, "grad: the second argument must be a name, of an input or of an earlier statement");
+      }
+      return program_.emit_gradient(arguments[0], arguments[1]);
+    }
     return program_.emit(registry::Call(registry::find(name), arguments.size() - keywords.size(), keywords), arguments);
   }
 

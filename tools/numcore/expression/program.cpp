@@ -1,11 +1,19 @@
 #include "expression/program.hpp"
 
+#include <array>
 #include <utility>
+
+#include "text.hpp"
 
 namespace numcore::tool {
 
 Slot Program::constant(Value value) {
   cells_.push_back({.value = std::move(value), .constant = true, .last_step = 0});
+  if (const auto* x = cells_.back().value.get_if<Tensor>()) {
+    input_cells_.push_back(&cells_.back());
+    inputs_.push_back(*x);
+  }
+
   return Slot{cells_.size() - 1};
 }
 
@@ -22,8 +30,23 @@ Slot Program::emit(Step step, std::span<const Slot> inputs) {
     operands.push_back(&cell.value);
   }
   cells_.push_back({.value = {}, .constant = false, .last_step = instructions_.size()});
-  instructions_.push_back({std::move(step), std::move(operands), &cells_.back().value, {}});
+  instructions_.push_back({std::move(step), std::move(operands), &cells_.back(), {}});
   return Slot{cells_.size() - 1};
+}
+
+Slot Program::emit_gradient(Slot y, Slot x) {
+  cells_[static_cast<std::size_t>(x)].is_watched = true;
+  const auto step = [&recording = *recording_, number = ++recording_->gradients](Operands operands) -> Value {
+    const auto* value = operands[0]->get_if<Tensor>();
+    const auto* variable = operands[1]->get_if<Tensor>();
+    if (value == nullptr || variable == nullptr || !recording.tape) {
+      fail(ErrorKind::value, "grad: takes two tensors, not ", describe(*operands[0]), " and ", describe(*operands[1]));
+    }
+    Tape& tape = *recording.tape;
+    return number == recording.gradients ? std::move(tape).gradient(*value, *variable)
+                                         : tape.gradient(*value, *variable);
+  };
+  return emit(step, std::array{y, x});
 }
 
 void Program::finish(Slot result) {
@@ -33,9 +56,18 @@ void Program::finish(Slot result) {
   }
 }
 
-Value Program::run() {
+void Program::settle(Cell& cell, Value value) const {
+  const auto* x = cell.is_watched ? value.get_if<Tensor>() : nullptr;
+  cell.value = x != nullptr && recording_->tape ? recording_->tape->watch(*x) : std::move(value);
+}
+
+Value Program::run(const Tensors& inputs) {
+  const auto close = [](Recording* recording) { recording->tape.reset(); };
+  const std::unique_ptr<Recording, decltype(close)> closing(recording_.get(), close);
+  if (recording_->gradients > 0) recording_->tape.emplace();
+  for (std::size_t i = 0; i < inputs.size(); ++i) settle(*input_cells_[i], inputs[i]);
   for (const Instruction& instruction : instructions_) {
-    *instruction.result = instruction.step(instruction.operands);
+    settle(*instruction.result, instruction.step(instruction.operands));
     for (Value* value : instruction.expired) *value = Value();
   }
   return result_->constant ? result_->value : std::exchange(result_->value, Value());

@@ -8,10 +8,13 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "numcore/gradients.hpp"
 #include "numcore/registry.hpp"
 
 namespace numcore::tool {
@@ -41,27 +44,46 @@ class Program {
   /// Appends a step, and returns the slot of its result.
   [[nodiscard]] Slot emit(Step step, std::span<const Slot> inputs);
 
+  /// Appends `grad(y, x)`. A run then watches the value of `x` from the moment that it has one.
+  [[nodiscard]] Slot emit_gradient(Slot y, Slot x);
+
   /// Ends the program. A run frees each computed value right after its last use.
   void finish(Slot result);
 
   /// Runs every step afresh.
-  [[nodiscard]] Value run();
+  [[nodiscard]] Value run() { return run(inputs_); }
+  /// The same with other tensors in place of `inputs()`.
+  [[nodiscard]] Value run(const Tensors& inputs);
+  /// The tensors among the constants.
+  [[nodiscard]] const Tensors& inputs() const noexcept { return inputs_; }
 
  private:
   struct Cell {
     Value value;
     bool constant;
     std::size_t last_step;  ///< The last one that writes or reads it.
+    bool is_watched = false;
   };
 
   struct Instruction {
     Step step;
     std::vector<const Value*> operands;
-    Value* result;
+    Cell* result;
     std::vector<Value*> expired;
   };
 
+  /// What the steps that take gradients share with a run.
+  struct Recording {
+    std::optional<Tape> tape;
+    std::size_t gradients = 0;
+  };
+
+  void settle(Cell& cell, Value value) const;
+
   std::deque<Cell> cells_;
+  std::vector<Cell*> input_cells_;
+  Tensors inputs_;
+  std::unique_ptr<Recording> recording_ = std::make_unique<Recording>();
   std::vector<Instruction> instructions_;
   Cell* result_ = nullptr;
 };

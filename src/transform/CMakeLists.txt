@@ -1,0 +1,1 @@
+numcore_add_part(transform *.cpp */*.cpp)
