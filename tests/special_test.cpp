@@ -125,6 +125,23 @@ TEST_CASE("special functions' inverses undo them") {
   CHECK(largest_ratio_error(special::betainc(a, b, special::betaincinv(a, b, chance)), chance) < 1e-5);
 }
 
+TEST_CASE("special functions' gradients match their differences, to the third order") {
+  using Unary = std::function<Tensor(const Tensor&)>;
+  const Unary sine_integral = [](const Tensor& x) { return special::fresnel(x).s; };
+  const Tensor x = doubles({0.05, 0.3, 0.8});
+  for (Unary f :
+       std::vector<Unary>{special::erf, special::erfc, special::erfinv, special::ndtr, special::ndtri, special::gamma,
+                          special::gammaln, special::digamma, special::j0, special::j1, special::y0, special::y1,
+                          special::i0, special::i1, special::k0, special::k1, sine_integral}) {
+    for (int order = 1; order <= 3; ++order) {
+      const Unary slope = [f](const Tensor& at) { return grad([&](const Tensor& t) { return sum(f(t)); })(at); };
+      CHECK(largest_ratio_error((f(x + 1e-6) - f(x - 1e-6)) / 2e-6, slope(x)) < 1e-6);
+      f = slope;
+    }
+  }
+  CHECK_ERROR(unsupported, "hyp2f1", grad([](const Tensor& a) { return sum(special::hyp2f1(a, 1, 3, 0.5)); })(x));
+}
+
 TEST_CASE("special functions promote as the elementary ones do, and refuse the rest") {
   CHECK(content(special::gamma(tensor({4, 5}, {.dtype = i32}))) == Content{f32, {2}, {6, 24}});
   CHECK(special::erf(ones({2}, {.dtype = bf16})).dtype() == bf16);

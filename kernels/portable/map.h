@@ -55,27 +55,40 @@ FUNCTION T evaluate(i32 function, T a, T b, T c) {
 #else
 
 // One kernel for every function of a tier that T has, so that a few embedded ones cover them all.
-#ifdef TIER
-#define WHEN_ALL(code)
-#else
+// glslang takes no empty macro argument, so these cannot be nested.
+#ifndef TIER
 #define TIER 0
-#define WHEN_ALL(code) code
 #endif
-#if T_IS_INTEGER
-#define WHEN_INTEGER(code) WHEN_ALL(code)
-#define WHEN_INEXACT(code)
+#if TIER == 0
+#define WHEN_ALL(code) code
+#else
+#define WHEN_ALL(code)
+#endif
+#if TIER == 0 && T_IS_INTEGER
+#define WHEN_INTEGER(code) code
 #else
 #define WHEN_INTEGER(code)
-#define WHEN_INEXACT(code) WHEN_ALL(code)
 #endif
-#if T_IS_COMPLEX
-#define WHEN_COMPLEX(code) WHEN_ALL(code)
-#define WHEN_ORDERED(code)
+#if TIER == 0 && !T_IS_INTEGER && !T_IS_COMPLEX
+#define WHEN_REAL(code) code
+#else
+#define WHEN_REAL(code)
+#endif
+#if TIER == 0 && T_IS_COMPLEX
+#define WHEN_COMPLEX(code) code
 #else
 #define WHEN_COMPLEX(code)
-#define WHEN_ORDERED(code) WHEN_ALL(code)
 #endif
-#define WHEN_REAL(code) WHEN_ORDERED(WHEN_INEXACT(code))
+#if TIER == 0 && !T_IS_COMPLEX
+#define WHEN_ORDERED(code) code
+#else
+#define WHEN_ORDERED(code)
+#endif
+#if TIER == 0 && !T_IS_INTEGER
+#define WHEN_INEXACT(code) code
+#else
+#define WHEN_INEXACT(code)
+#endif
 #if TIER == 1
 #define WHEN_SPECIAL(code) code
 #else

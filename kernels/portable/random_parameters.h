@@ -43,7 +43,7 @@ struct SampleParameters {
   BlockSource source;
   u64 parameter[2];  // A number's bits, or a vector's address.
   u64 period[2];     // That vector's length, or 0.
-  i32 method;  // A sampler, which is a word that GLSL reserves.
+  i32 method;        // A sampler, which is a word that GLSL reserves.
   i32 out_dtype;
 };
 

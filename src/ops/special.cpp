@@ -2,7 +2,6 @@
 
 #include "ops/apply.hpp"
 #include "ops/map.hpp"
-#include "ops/special.hpp"
 
 namespace numcore::special {
 namespace {
@@ -93,9 +92,6 @@ Tensor airy_ai(const Tensor& x) { return evaluate("special.airy_ai", Function::a
 Tensor airy_bi(const Tensor& x) { return evaluate("special.airy_bi", Function::airy_bi, x); }
 Tensor hyp1f1(const Operand& a, const Operand& b, const Operand& x) {
   return evaluate("special.hyp1f1", Function::hyp1f1, {&a, &b, &x});
-}
-Tensor polygamma(const Operand& n, const Operand& x) {
-  return evaluate_as(result_dtype("special.digamma", {&x}), "special.digamma", Function::polygamma, {&n, &x});
 }
 
 FresnelResult fresnel(const Tensor& x) {

@@ -40,6 +40,14 @@ Symbol gelu_tanh_slope(const Symbol& x) {
   return gate_slope(x, x * (scale + cubic * x * x), scale + 3 * cubic * x * x);
 }
 
+/// `j1(x) / x` for a `sign` of -1, or `i1(x) / x` for 1. Near 0 it is a series, whose derivatives do not cancel.
+Symbol bessel_over_argument(const Symbol& x, const Symbol& value, double sign) {
+  const Symbol is_small = call<F::abs>(x) < 0.0625;
+  const Symbol u = sign * x * x;
+  const Symbol series = 0.5 + u * (1.0 / 16 + u * (1.0 / 384 + u * (1.0 / 18432 + u / 1474560)));
+  return where(is_small, series, value / where(is_small, 1, x));
+}
+
 /// A tie shares the gradient.
 Symbol unless_beaten(const Symbol& is_beaten, const Symbol& is_tied, const Symbol& g) {
   return where(is_beaten, 0, where(is_tied, g * 0.5, g));
@@ -100,6 +108,24 @@ Gradient of_unary(const Call& one) {
     case F::silu: return g * gate_slope(a, a, 1);
     case F::gelu: return g * (call<F::ndtr>(a) + call<F::clip>(a, -40, 40) * normal_density(a));
     case F::gelu_tanh: return g * gelu_tanh_slope(a);
+    case F::erf: return g * exp(-a * a) * (2 * std::numbers::inv_sqrtpi);
+    case F::erfc: return g * exp(-a * a) * (-2 * std::numbers::inv_sqrtpi);
+    case F::erfinv: return g * exp(y * y) / (2 * std::numbers::inv_sqrtpi);
+    case F::ndtr: return g * normal_density(a);
+    case F::ndtri: return g / normal_density(y);
+    case F::gamma: return g * y * call<F::digamma>(a);
+    case F::gammaln: return g * call<F::digamma>(a);
+    case F::digamma: return g * call<F::polygamma>(1, a);
+    case F::j0: return -g * call<F::j1>(a);
+    case F::j1: return g * (call<F::j0>(a) - bessel_over_argument(a, y, -1));
+    case F::y0: return -g * call<F::y1>(a);
+    case F::y1: return g * (call<F::y0>(a) - y / a);
+    case F::i0: return g * call<F::i1>(a);
+    case F::i1: return g * (call<F::i0>(a) - bessel_over_argument(a, y, 1));
+    case F::k0: return -g * call<F::k1>(a);
+    case F::k1: return -g * (call<F::k0>(a) + y / a);
+    case F::fresnel_s: return g * call<F::sin>(std::numbers::pi / 2 * a * a);
+    case F::fresnel_c: return g * call<F::cos>(std::numbers::pi / 2 * a * a);
     default: fail_without_rule();
   }
 }
@@ -124,6 +150,7 @@ Gradient of_binary(const Call& one, bool is_first) {
     case F::logaddexp: return g * sigmoid(own - other);
     case F::complex: return real(is_first ? g : g * -i);
     case F::leaky_relu: return is_first ? where(a > 0, g, g * b) : where(a > 0, 0, g * a);
+    case F::polygamma: return g * call<F::polygamma>(a + 1, b);  // Its order is always a constant.
     case F::elu:
       if (!is_first) fail_without_rule();
       return where(a > 0, g, g * b * exp(where(a > 0, 0, a)));

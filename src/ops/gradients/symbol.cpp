@@ -14,7 +14,7 @@ Symbol Symbol::call(Function function, std::initializer_list<Symbol> operands) {
     common = promote_types(common, operand.type_);
   }
   if (formula == nullptr) fail(ErrorKind::value, "a derivative applies {} to plain numbers", row_of(function).name);
-  const DType compute = compute_type(common);
+  const DType compute = row_of(function).tier() == FunctionTier::iterative ? f64 : compute_type(common);
   Fused::Step step{function, compute, row_of(function).returns(compute), {}};
   auto* next = step.operands.begin();
   for (const Symbol& operand : operands) {
