@@ -1,60 +1,66 @@
 #!/usr/bin/env python3
 """The special functions in 50 digits, from mpmath.
 
-    reference.py                     writes values.txt, which special_test.cpp reads
-    reference.py NUMCORE [DEVICE...] measures the errors that docs/special.md lists
+reference.py                     writes values.txt, which special_test.cpp reads
+reference.py NUMCORE [DEVICE...] measures the errors that docs/special.md lists
 """
 
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import mpmath as mp
 import numpy as np
 from scipy import special
 
+Draw = Callable[[int], Any]  # That many arguments: an array, or an array for each parameter.
+Formula = Callable[..., Any]
+Description = tuple[Formula, Draw, Formula | None]
+
 mp.mp.dps = 50
 rng = np.random.default_rng(1)
 
 
-def lin(low, high):
+def lin(low: float, high: float) -> Draw:
     return lambda n: rng.uniform(low, high, n)
 
 
-def log(low, high):
+def log(low: float, high: float) -> Draw:
     return lambda n: np.exp(rng.uniform(np.log(low), np.log(high), n))
 
 
-def whole(low, high):
+def whole(low: int, high: int) -> Draw:
     return lambda n: rng.integers(low, high + 1, n)
 
 
-def mixed(*parts):
+def mixed(*parts: Draw) -> Draw:
     return lambda n: np.stack([part(n) for part in parts])[np.arange(n) % len(parts), np.arange(n)]
 
 
-def solve(function, slope, target, start):
+def solve(function: Formula, slope: Formula, target: mp.mpf, start: float) -> mp.mpf:
     x = mp.mpf(start)
     for _ in range(2):
         x -= (function(x) - target) / slope(x)
     return x
 
 
-def gammainc(a, x):
+def gammainc(a: mp.mpf, x: mp.mpf) -> mp.mpf:
     return x**a * mp.exp(-x) / mp.gamma(a + 1) * mp.hyp1f1(1, a + 1, x, maxterms=10**6)
 
 
-def gammaincc(a, x):
+def gammaincc(a: mp.mpf, x: mp.mpf) -> mp.mpf:
     return mp.gammainc(a, x, regularized=True) if a < 100 else 1 - gammainc(a, x)
 
 
-def gammaincinv(a, p):
+def gammaincinv(a: mp.mpf, p: mp.mpf) -> mp.mpf:
     start = special.gammaincinv(float(a), float(p))
     return solve(lambda x: gammainc(a, x), lambda x: x ** (a - 1) * mp.exp(-x) / mp.gamma(a), p, start)
 
 
-def betainc(a, b, x):
+def betainc(a: mp.mpf, b: mp.mpf, x: mp.mpf) -> mp.mpf:
     if x > (a + 1) / (a + b + 2):
         return 1 - betainc(b, a, 1 - x)
     term = total = mp.mpf(1)
@@ -65,43 +71,45 @@ def betainc(a, b, x):
     return x**a * (1 - x) ** b / (a * mp.beta(a, b)) * total
 
 
-def betaincinv(a, b, p):
+def betaincinv(a: mp.mpf, b: mp.mpf, p: mp.mpf) -> mp.mpf:
     start = special.betaincinv(float(a), float(b), float(p))
     return solve(lambda x: betainc(a, b, x), lambda x: x ** (a - 1) * (1 - x) ** (b - 1) / mp.beta(a, b), p, start)
 
 
-def lpmv(m, n, x):
+def lpmv(m: int, n: int, x: mp.mpf) -> mp.mpf:
     return mp.legenp(n, m, x) if abs(m) <= n else 0
 
 
-def wave(x):
+def wave(x: mp.mpf) -> mp.mpf:
     return (abs(x) > 0.5) / mp.sqrt(1 + abs(x))
 
 
-def airy_wave(x):
+def airy_wave(x: mp.mpf) -> mp.mpf:
     return (x < 0) * 0.5 / (1 + abs(x)) ** 0.25
 
 
-def peak(low, high, width):
+def peak(low: float, high: float, width: float) -> Draw:
     """A shape, and a point within a few deviations of that gamma distribution's mean."""
-    def draw(n):
+
+    def draw(n: int) -> Any:
         a = log(low, high)(n)
         return a, a + lin(-width, width)(n) * np.sqrt(a)
+
     return draw
 
 
-def beta_peak(n):
+def beta_peak(n: int) -> Any:
     a, b = log(100, 1e4)(n), log(100, 1e4)(n)
     return a, b, a / (a + b) + lin(-4, 4)(n) * np.sqrt(a * b / (a + b) ** 3)
 
 
-def each(*ranges):
+def each(*ranges: Draw) -> Draw:
     return lambda n: [one(n) for one in ranges]
 
 
 TINY, BESSEL = log(1e-30, 1), mixed(lin(0.01, 8), lin(0.01, 40), log(1e-30, 1), log(10, 1e15))
 # The call, its reference, its arguments, and what the error is relative to near a zero.
-FUNCTIONS = [
+FUNCTIONS: list[tuple[str, Formula, Draw, Formula | None]] = [
     ("erf(a)", mp.erf, each(mixed(lin(-6, 6), lin(-1, 1), TINY)), None),
     ("erfc(a)", mp.erfc, each(mixed(lin(-3, 3), lin(0, 9), lin(9, 26))), None),
     ("erfinv(a)", mp.erfinv, each(mixed(lin(-1, 1), TINY, lambda n: 1 - log(1e-7, 0.1)(n))), None),
@@ -147,7 +155,8 @@ FUNCTIONS = [
 ]  # fmt: skip
 
 
-def sample(function, draw, envelope, count, dtype):
+def sample(description: Description, count: int, dtype: str) -> tuple[list[Any], list[mp.mpf], list[mp.mpf]]:
+    function, draw, envelope = description
     arguments = [x.astype(dtype) if x.dtype.kind == "f" else x for x in draw(count)]
     rows = [[mp.mpf(float(x)) if x.dtype.kind == "f" else int(x) for x in row] for row in zip(*arguments, strict=True)]
     values = [function(*row) for row in rows]
@@ -155,19 +164,19 @@ def sample(function, draw, envelope, count, dtype):
     return arguments, values, scales
 
 
-def write():
+def write() -> None:
     """A call, then a line for each argument, the values and the scales. The arguments are exact in f32."""
     lines = []
-    for call, *description in FUNCTIONS:
-        arguments, values, scales = sample(*description, 24, np.float32)
+    for call, function, draw, envelope in FUNCTIONS:
+        arguments, values, scales = sample((function, draw, envelope), 24, "f4")
         lines += [call, *(f"{x.dtype} {' '.join(map(str, x))}" for x in arguments)]
         lines += ["values " + " ".join(repr(float(x)) for x in values)]
         lines += ["scales " + " ".join(f"{float(x):.2g}" for x in scales)]
     Path(__file__).with_name("values.txt").write_text("\n".join([*lines, ""]))
 
 
-def worst_error(numcore, devices, call, description, dtype):
-    arguments, values, scales = sample(*description, 600, dtype)
+def worst_error(numcore: str, devices: list[str], call: str, description: Description, dtype: str) -> list[str]:
+    arguments, values, scales = sample(description, 600, dtype)
     info, worst = np.finfo(dtype), []
     with tempfile.TemporaryDirectory() as folder:
         for name, x in zip("abcd", arguments, strict=False):
@@ -183,9 +192,15 @@ def worst_error(numcore, devices, call, description, dtype):
     return worst
 
 
+def measure(numcore: str, devices: list[str]) -> None:
+    for call, function, draw, envelope in FUNCTIONS:
+        single, double = (
+            worst_error(numcore, devices, call, (function, draw, envelope), dtype) for dtype in ("f4", "f8")
+        )
+        print(f"| `{call}` | {' | '.join(single + double)} |", flush=True)
+
+
 if len(sys.argv) == 1:
     write()
 else:
-    for call, *description in FUNCTIONS:
-        columns = [worst_error(sys.argv[1], sys.argv[2:] or ["cpu"], call, description, dtype) for dtype in ("f4", "f8")]
-        print(f"| `{call}` | {' | '.join(columns[0] + columns[1])} |", flush=True)
+    measure(sys.argv[1], sys.argv[2:] or ["cpu"])
