@@ -10,7 +10,6 @@
 #include "backend/cuda/driver.hpp"
 #include "backend/gpu/gpu_backend.hpp"
 #include "backend/gpu/products.hpp"
-#include "backend/gpu/recorder.hpp"
 #include "core/dtype.hpp"
 #include "core/format.hpp"
 
@@ -184,8 +183,6 @@ class Plan {
 
 /// A call costs the host twice what a launch does, so below this many multiply-adds numcore's kernels are done first.
 constexpr double least_work = 1 << 24;
-/// In a replay a call also splits the graph, while numcore's kernels cost the host nothing.
-constexpr double least_replayed_work = 1 << 26;
 
 /// As measured on an H200; docs/performance.md has the figures.
 bool is_faster(const Problem& problem) {
@@ -228,8 +225,7 @@ class Cublas final : public gpu::Accelerator {
 
   bool try_run(gpu::GpuBackend& backend, const Matmul& matmul) override {
     const UseVendors policy = vendor_policy();
-    const double least = gpu::Recorder::current() != nullptr ? least_replayed_work : least_work;
-    if (policy == UseVendors::never || (policy == UseVendors::when_faster && multiply_adds(matmul) < least)) {
+    if (policy == UseVendors::never || (policy == UseVendors::when_faster && multiply_adds(matmul) < least_work)) {
       return false;
     }
     const auto product = as_blas_product({matmul.compute, matmul.precision, matmul.a, matmul.b, matmul.out}, longest_k);

@@ -26,7 +26,7 @@ std::optional<Cases> cases_of(Primitive primitive) {
                   add_special_cases);
     case Primitive::copy: return from(add_copy_cases);
     case Primitive::gather: return from(add_gather_cases);
-    case Primitive::reduce: return from(add_reduce_cases, add_pool_cases);
+    case Primitive::reduce: return from(add_reduce_cases, add_fused_reduce_cases, add_pool_cases);
     case Primitive::scan: return from(add_scan_cases);
     case Primitive::matmul: return from(add_matmul_cases);
     case Primitive::random: return from(add_random_cases);

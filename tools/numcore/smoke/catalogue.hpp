@@ -49,6 +49,7 @@ void add_map_cases(Cases& cases);
 void add_conversion_cases(Cases& cases);
 void add_creation_cases(Cases& cases);
 void add_fused_cases(Cases& cases);
+void add_fused_reduce_cases(Cases& cases);
 void add_activation_cases(Cases& cases);
 void add_special_cases(Cases& cases);
 void add_copy_cases(Cases& cases);
