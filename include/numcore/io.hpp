@@ -45,6 +45,7 @@ struct CsvOptions {
   std::optional<Int> skip_lines = {};  ///< How many lines of the file come before the numbers.
   /// The columns to keep, from 0, in this order. The others may hold anything.
   std::optional<std::vector<std::int64_t>> columns = {};
+  std::vector<std::string> missing = {};  ///< Further cells that mean NaN, such as "?" or "-999".
   std::optional<Device> device = {};
 };
 
@@ -59,7 +60,7 @@ struct Table {
 
 struct SaveCsvOptions {
   ByName by_name = {};
-  std::optional<char> separator = {};   ///< By default a tab for a .tsv file, and else a comma.
+  std::optional<char> separator = {};   ///< By default a tab for .tsv, .txt and .dat, and else a comma.
   std::vector<std::string> names = {};  ///< A header, with one for each column.
 };
 
@@ -116,7 +117,7 @@ struct SaveSafetensorsOptions {
 NUMCORE_API void save_safetensors(const std::filesystem::path& path, const NamedTensors& tensors,
                                   const SaveSafetensorsOptions& options = {});
 
-// By the file's suffix, in any letter case: .npy, .npz, .safetensors, .mtx, .csv or .tsv.
+// By the file's suffix, in any letter case: .npy, .npz, .safetensors, .mtx, or for text .csv, .tsv, .txt or .dat.
 
 /// An archive must hold just one tensor. A file with any other suffix is read, or written, as .npy.
 [[nodiscard]] NUMCORE_API Tensor load(const std::filesystem::path& path, const LoadOptions& options = {});

@@ -9,6 +9,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool is_delimited(std::string_view suffix) {
+  return suffix == ".csv" || suffix == ".tsv" || suffix == ".txt" || suffix == ".dat";
+}
+
 void require_archive(std::string_view operation, const fs::path& path) {
   if (!is_archive(path))
     fail(ErrorKind::value, "{}: '{}': only .npz and .safetensors files hold named tensors", operation, path.string());
@@ -30,7 +34,7 @@ void save_all(const fs::path& path, const NamedTensors& tensors) {
 
 Tensor load(const fs::path& path, const LoadOptions& options) {
   const std::string suffix = suffix_of(path);
-  if (suffix == ".csv" || suffix == ".tsv") return load_csv(path, {.device = options.device});
+  if (is_delimited(suffix)) return load_csv(path, {.device = options.device});
   if (suffix == ".mtx") return load_matrix_market(path, options);
   if (!is_archive(path)) return load_npy(path, options);
   const Archive archive = open(path);
@@ -42,7 +46,7 @@ Tensor load(const fs::path& path, const LoadOptions& options) {
 
 void save(const fs::path& path, const Tensor& x) {
   const std::string suffix = suffix_of(path);
-  if (suffix == ".csv" || suffix == ".tsv") return save_csv(path, x);
+  if (is_delimited(suffix)) return save_csv(path, x);
   if (suffix == ".mtx") return save_matrix_market(path, x);
   // NumPy gives this name to an array that has none.
   is_archive(path) ? save_all(path, {{"arr_0", x}}) : save_npy(path, x);

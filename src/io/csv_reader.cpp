@@ -15,7 +15,15 @@ namespace numcore::io {
 namespace {
 
 bool is_number(std::string_view cell) { return parse_cell(cell, '.') || parse_cell(cell, ','); }
-bool is_word(std::string_view cell) { return !is_missing(cell) && !is_number(cell); }
+bool are_digits(std::string_view cell) { return cell.find_first_not_of("-0123456789") == std::string_view::npos; }
+
+/// Whether it is a number, or looks like one that is spoilt, as "<0.1", "5%" and "#DIV/0!" do.
+bool is_like_a_value(std::string_view cell) {
+  const std::size_t first = cell.find_first_not_of("+-<>~$(. ");
+  return is_number(cell) || cell == "-" || cell == "?" || (cell.starts_with('#') && cell.ends_with('!')) ||
+         (first != std::string_view::npos && cell[first] >= '0' && cell[first] <= '9');
+}
+
 bool is_empty(const Record& record) { return std::ranges::all_of(record.cells, &std::string_view::empty); }
 
 /// What the cells say about the decimal mark. "1,234" may mean either thing, and "1,5" or "1.234,5" only one.
@@ -90,22 +98,41 @@ class CsvReader {
   }
 
  private:
-  /// The one that cuts the first records into the most numbers and the fewest other things.
+  [[nodiscard]] RecordReader records_of(std::string_view text, char separator) const {
+    return {text, first_line_, separator, options_.columns && std::ranges::count(*options_.columns, 0) == 0};
+  }
+
+  [[nodiscard]] bool means_nan(std::string_view cell) const {
+    return std::ranges::find(options_.missing, cell) != options_.missing.end() || is_missing(cell);
+  }
+
+  [[nodiscard]] bool has_words(const Record& record) const {
+    return std::ranges::any_of(chosen_cells(record),
+                               [&](std::string_view cell) { return !means_nan(cell) && !is_number(cell); });
+  }
+
+  /// The one that cuts the most of the first records into plain numbers, and then into as many cells as the line
+  /// before.
   [[nodiscard]] char find_separator(bool is_tsv) const {
     const bool has_decimal_commas = options_.decimal == ',' || (is_tsv && body_.find('.') == std::string_view::npos);
     char best = has_decimal_commas ? ';' : ',';
-    std::optional<std::int64_t> best_score;
+    std::int64_t best_score = 0;
     for (const char separator : {'\t', ';', '|', ',', any_blanks}) {
       if (separator == ',' && has_decimal_commas && body_.find('"') == std::string_view::npos) continue;
-      RecordReader records(body_, first_line_, separator);
-      std::optional<std::int64_t> score;
+      RecordReader records = records_of(body_, separator);
+      std::int64_t score = 0;
+      std::size_t width = 0;
       Record record;
       for (int count = 0; count < 200 && records.next(record); ++count) {
-        const std::int64_t numbers = std::ranges::count_if(record.cells, is_number);
-        if (record.cells.size() < 2 || numbers == 0) continue;
-        // A line with words counts for little, so that a title with spaces in it does not decide.
-        const bool has_words = std::ranges::any_of(record.cells, is_word);
-        if (!has_words || separator != any_blanks) score = score.value_or(0) + (has_words ? 1 : 1000);
+        const bool is_as_wide = std::exchange(width, record.cells.size()) == record.cells.size();
+        const std::vector<std::string_view> cells = chosen_cells(record);
+        if (width < 2 || std::ranges::none_of(cells, is_number)) continue;
+        // "10 100,5" is not to be taken for 10100 and 5.
+        const bool has_gaps = separator == ',' && std::ranges::any_of(cells, [](std::string_view cell) {
+                                return cell.find(' ') != std::string_view::npos;
+                              });
+        // A title has spaces in it too, so a line of words says nothing for blanks.
+        score += !has_words(record) && !has_gaps ? 1000 + (is_as_wide ? 1 : 0) : separator != any_blanks ? 1 : 0;
       }
       if (score > best_score) std::tie(best, best_score) = std::pair(separator, score);
     }
@@ -122,36 +149,83 @@ class CsvReader {
     return cells;
   }
 
-  /// Returns a reader at the first record of numbers. What comes before it is titles, and perhaps a header.
+  /// Returns a reader at the first record of data. What comes before it is titles, and perhaps a header.
   RecordReader pass_preamble() {
-    RecordReader records(body_, first_line_, separator_);
-    Record record;
+    RecordReader records = records_of(body_, separator_);
     if (options_.skip_lines) {
-      static_cast<void>(RecordReader(last_skipped_, first_line_ - 1, separator_).next(header_));
+      static_cast<void>(records_of(last_skipped_, separator_).next(header_));
       return records;
     }
+    std::vector<Record> above;  // The lines of words since the last gap.
+    std::optional<RecordReader> after_words;
+    Record record;
     for (RecordReader here = records; next_closed(records, record); here = records) {
-      const std::vector<std::string_view> cells = chosen_cells(record);
-      const bool has_words = std::ranges::any_of(cells, is_word);
-      if (has_words) header_ = record;
-      if (has_words || is_empty(record) || cells.empty()) continue;
-      require_plain_header(record);
-      return here;
+      if (is_empty(record) || (chosen_cells(record).empty() && !std::ranges::all_of(record.cells, is_number))) continue;
+      if (!has_words(record) && !is_quoted_header(record, records)) {
+        choose_header(above, record);
+        // Empty cells under a header are data.
+        return header_.cells.size() == record.cells.size() && is_full(header_) ? *after_words : here;
+      }
+      if (!above.empty() && record.line > above.back().line + 1) above.clear();
+      // A file of nothing but such lines is told of by its first few.
+      if (above.size() < 1000) above.push_back(record);
+      after_words = records;
     }
-    require_plain_header(header_);
-
+    if (!above.empty()) choose_header(above, above.back());
     return records;
   }
 
-  /// A line as wide as the data with numbers among its words may be a header, or data with a mistake in it.
-  void require_plain_header(const Record& first) const {
-    const std::vector<std::string_view> cells = chosen_cells(header_);
-    if (header_.cells.size() != first.cells.size() || std::ranges::none_of(cells, is_number)) return;
-    const auto word = std::ranges::find_if(cells, is_word);
+  static bool is_quoted_header(const Record& record, RecordReader following) {
+    Record next;
+    return record.is_quoted && following.next(next) &&
+           std::ranges::none_of(
+               record.cells,
+               [](std::string_view cell) { return cell.empty() || cell.find(',') != std::string_view::npos; }) &&
+           !next.is_quoted && record.line == 1;
+  }
+
+  /// The first cell may be empty, as it is above an index.
+  static bool is_full(const Record& record) {
+    return std::ranges::none_of(std::span(record.cells).subspan(record.cells.size() > 1 ? 1 : 0),
+                                &std::string_view::empty);
+  }
+
+  /// The header is the last line above `data`, or the one before if that is a line of units. A line that could be data
+  /// with a mistake in it is never passed over.
+  void choose_header(std::span<const Record> above, const Record& data) {
+    std::vector<const Record*> headers;
+    for (const Record& line : above) {
+      const bool is_as_wide = line.cells.size() == data.cells.size();
+      const bool is_doubtful = !line.is_quoted && std::ranges::any_of(line.cells, is_like_a_value);
+      if (is_doubtful && (!headers.empty() || (is_as_wide && &line == &above.back()))) refuse_doubtful(line);
+      if (is_as_wide && is_full(line) && !is_doubtful) headers.push_back(&line);
+      if (headers.size() > 2) refuse_doubtful(line);
+    }
+    if (!above.empty()) header_ = headers.size() == 2 && data.cells.size() > 1 ? *headers.front() : above.back();
+
+    // pandas heads columns that have no names with their numbers.
+    bool counts = above.empty() && data.cells.size() > 2 && data.cells[0].empty();
+    for (std::size_t i = 1; i < data.cells.size(); ++i) counts = counts && data.cells[i] == std::to_string(i - 1);
+    if (counts) file_.refuse(format("line {} may be a header of numbers; give the option skip_lines", data.line));
+  }
+
+  [[noreturn]] void refuse_doubtful(const Record& line) const {
+    const std::vector<std::string_view> cells = chosen_cells(line);
+    const auto word =
+        std::ranges::find_if(cells, [&](std::string_view cell) { return !means_nan(cell) && !is_number(cell); });
     file_.refuse(
-        format("line {}: {} is not a number, though others on the line are; for a header give the option skip_lines as "
-               "{}, and for a column of text give the option columns",
-               header_.line, excerpt(*word), header_.line));
+        format("line {}: {} is not a number, and the line may be data; correct it, or give the option skip_lines for a "
+               "header, columns for a column of text, or missing for a gap",
+               line.line, excerpt(word != cells.end() ? *word : cells.front())));
+  }
+
+  /// Whether the header is so much narrower than this record that its separators may lie inside numbers.
+  [[nodiscard]] bool may_split_numbers(const Record& record) const {
+    const std::size_t named = header_.cells.size();
+    if (options_.separator || named >= record.cells.size() || 2 * named < record.cells.size()) return false;
+    if (separator_ == any_blanks)
+      return named == 1 && parse_cell(format("{} {}", record.cells[0], record.cells[1]), '.');
+    return separator_ == ',' && !options_.decimal && std::ranges::all_of(record.cells, are_digits);
   }
 
   bool next_closed(RecordReader& records, Record& record) const {
@@ -167,7 +241,7 @@ class CsvReader {
     std::vector<bool> is_filled;
     std::int64_t rows = 0;
     std::int64_t seen = 0;
-    bool may_be_halves = separator_ == ',' && !options_.separator && !options_.decimal && header_.cells.size() == 1;
+    bool may_be_split = true;
     Record first;
     for (Record record; next_closed(records, record);) {
       ++seen;
@@ -181,9 +255,7 @@ class CsvReader {
                             first.cells.size()));
       }
       for (std::size_t i = 0; i < is_filled.size(); ++i) is_filled[i] = is_filled[i] || !record.cells[i].empty();
-      may_be_halves = may_be_halves && record.cells.size() == 2 &&
-                      record.cells[0].find_first_not_of("-0123456789") == std::string_view::npos &&
-                      record.cells[1].find_first_not_of("0123456789") == std::string_view::npos;
+      may_be_split = may_be_split && may_split_numbers(record);
       if (options_.decimal) continue;
       if (!options_.columns) {
         for (const std::string_view cell : record.cells) evidence.add(cell, record.line);
@@ -192,17 +264,19 @@ class CsvReader {
       }
     }
     if (rows == 0) file_.refuse(text_.empty() ? "the file is empty" : "it has no line of numbers");
-    if (may_be_halves) {
-      file_.refuse(
-          format("line {}: under one heading, its comma may be a decimal mark; give the option separator as ',' or "
-                 "decimal as ','",
-                 first.line));
+    if (may_be_split) {
+      file_.refuse(format(
+          "line {} has more cells than the header, so some may be parts of one number; give the option separator",
+          first.line));
     }
     choose_columns(is_filled);
     return {rows, options_.decimal ? *options_.decimal : evidence.decide(file_)};
   }
 
   void choose_columns(const std::vector<bool>& is_filled) {
+    // R gives its column of row names no heading.
+    if (header_.cells.size() > 1 && header_.cells.size() + 1 == is_filled.size() && is_filled.back())
+      header_.cells.emplace(header_.cells.begin());
     if (header_.cells.size() > is_filled.size() + 1 || header_.cells.size() + 1 < is_filled.size()) header_ = {};
     if (options_.columns) {
       for (const std::int64_t column : *options_.columns) {
@@ -235,10 +309,14 @@ class CsvReader {
 
   [[nodiscard]] double value_at(const Record& record, std::size_t column, char decimal) const {
     const std::string_view cell = column < record.cells.size() ? record.cells[column] : "";
-    if (const std::optional<double> value = parse_cell(cell, decimal)) return *value;
-    if (is_missing(cell)) return std::numeric_limits<double>::quiet_NaN();
-    file_.refuse(format("line {}: {} in column {} is not a number; the option columns leaves a column out", record.line,
-                        excerpt(cell), column));
+    const std::optional<double> value = parse_cell(cell, decimal);
+    if (value && options_.missing.empty()) return *value;
+    if (means_nan(cell)) return std::numeric_limits<double>::quiet_NaN();
+    if (value) return *value;
+    file_.refuse(
+        format("line {}: {} in column {} is not a number; the option columns leaves a column out, and missing makes a "
+               "word NaN",
+               record.line, excerpt(cell), column));
   }
 
   InputFile file_;

@@ -40,13 +40,14 @@ bool RecordReader::next(Record& record) {
     const std::string_view line = rest_.substr(0, end);
     const std::string_view content = trimmed(line);
     const bool is_blank = content.empty() && (separator_ != '\t' || line.find('\t') == std::string_view::npos);
-    if (!is_blank && !(content.starts_with('#') && !content.starts_with("#N/A"))) break;
+    if (!is_blank && !is_comment(content)) break;
     rest_.remove_prefix(std::min(end + 1, rest_.size()));
   }
   if (rest_.empty()) return false;
 
   record.line = line_;
   record.cells.clear();
+  record.is_quoted = true;
   record.is_unclosed = false;
   for (;;) {
     record.cells.push_back(take_cell(record));
@@ -57,6 +58,16 @@ bool RecordReader::next(Record& record) {
   rest_.remove_prefix(rest_.empty() ? 0 : 1);
   ++line_;
   return true;
+}
+
+bool RecordReader::is_comment(std::string_view line) const {
+  if (!line.starts_with('#') || (has_labels_ && line.size() > 1 && line[1] != ' ')) return false;
+  constexpr auto errors =
+      std::to_array<std::string_view>({"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"});
+  const std::size_t hashes = line.find_first_not_of('#');
+  const bool is_too_wide =
+      hashes >= 2 && hashes < line.size() && line[hashes] == separator_ && separator_ != any_blanks;
+  return !is_too_wide && std::ranges::none_of(errors, [&](std::string_view error) { return line.starts_with(error); });
 }
 
 void RecordReader::skip_blanks() {
@@ -74,6 +85,7 @@ std::string_view RecordReader::take_cell(Record& record) {
     line_ += std::ranges::count(rest_.substr(0, end), '\n');
   }
   const std::size_t closing = end;
+  record.is_quoted = record.is_quoted && closing > 0;
   const auto ends_cell = [&](char c) {
     return c == separator_ || c == '\n' || (separator_ == any_blanks && c == '\t');
   };

@@ -18,7 +18,9 @@ std::string in_quotes(std::string_view name) {
 void save_csv(const std::filesystem::path& path, const Tensor& x, const SaveCsvOptions& options) {
   if (is_complex(x.dtype()))
     fail(ErrorKind::dtype, "save_csv: takes real numbers, not {}; save real(x) and imag(x)", x.dtype());
-  const char separator = options.separator.value_or(suffix_of(path) == ".tsv" ? '\t' : ',');
+  const std::string suffix = suffix_of(path);
+  const char separator =
+      options.separator.value_or(suffix == ".tsv" || suffix == ".txt" || suffix == ".dat" ? '\t' : ',');
   require_separator("save_csv", separator);
   const TextMatrix matrix("save_csv", x);
   if (!options.names.empty() && std::ssize(options.names) != matrix.columns()) {

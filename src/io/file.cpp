@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cerrno>
 #include <cstdio>
@@ -11,6 +12,8 @@
 #include <random>
 #include <system_error>
 
+#include "backend/cpu/thread_pool.hpp"
+#include "core/arithmetic.hpp"
 #include "core/format.hpp"
 
 namespace numcore::io {
@@ -69,6 +72,17 @@ InputFile::InputFile(std::string_view operation, const fs::path& path)
 InputFile::~InputFile() { ::close(descriptor_); }
 
 void InputFile::read_at(std::uint64_t offset, std::span<std::byte> destination) const {
+  // From the page cache, one core cannot fill memory as fast as several.
+  constexpr std::size_t piece = std::size_t{8} << 20;
+  if (destination.size() <= piece) return read_piece(offset, destination);
+  cpu::parallel_for(
+      static_cast<cpu::Index>(ceil_div(destination.size(), piece)), piece, [&](cpu::Index first, cpu::Index last) {
+        const std::size_t start = first * piece;
+        read_piece(offset + start, destination.subspan(start, std::min(last * piece, destination.size()) - start));
+      });
+}
+
+void InputFile::read_piece(std::uint64_t offset, std::span<std::byte> destination) const {
   while (!destination.empty()) {
     const ssize_t count = ::pread(descriptor_, destination.data(), destination.size(), static_cast<off_t>(offset));
     if (count < 0 && errno == EINTR) continue;

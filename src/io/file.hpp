@@ -30,6 +30,8 @@ class InputFile {
   [[noreturn]] void refuse(std::string_view cause) const;
 
  private:
+  void read_piece(std::uint64_t offset, std::span<std::byte> destination) const;
+
   std::string context_;
   int descriptor_ = -1;
   std::uint64_t size_ = 0;
