@@ -100,7 +100,7 @@ TEST_CASE("views, copies and writes have the right derivatives") {
     y *= x[1];
     y(0) += y(1);
     y(ellipsis, 1).assign(3);
-    y /= y * y + 1;
+    y /= square(x[0]) + 1;
     return y;
   }());
 }

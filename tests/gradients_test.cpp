@@ -172,7 +172,7 @@ TEST_CASE("check_gradients finds a rule that is right to first order only") {
 TEST_CASE("checkpoint gives the same gradients, of captured tensors and through dropout too") {
   const auto loss = [](const Tensors& w, bool saves_memory) {
     const random::Generator generator(3);
-    const auto layer = [&w, generator](const Tensor& h) { return nn::dropout(generator, tanh(h * w[1](0)), 0.5); };
+    const auto layer = [w, generator](const Tensor& h) { return nn::dropout(generator, tanh(h * w[1](0)), 0.5); };
     const auto two = [=](const Tensor& h) { return checkpoint(layer)(layer(h)); };
     return sum(square(saves_memory ? checkpoint(two)(checkpoint(layer)(w[0])) : layer(layer(layer(w[0])))));
   };

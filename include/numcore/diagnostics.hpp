@@ -24,6 +24,7 @@ enum class Primitive : std::uint8_t {
   sort,
   compact,
   search,
+  distance,
   normalize,
   convolution,
   attention

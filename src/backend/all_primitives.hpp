@@ -7,11 +7,13 @@
 #include "backend/primitives.hpp"
 #include "backend/random_primitives.hpp"
 #include "backend/row_primitives.hpp"
+#include "backend/statistics_primitives.hpp"
 
 // clang-format off
 #define NUMCORE_PRIMITIVES(X)                                                   \
   X(Map) X(Fused) X(Copy) X(Gather) X(Reduce) X(Scan) X(Matmul)                 \
   NUMCORE_RANDOM_PRIMITIVES(X)                                                  \
+  NUMCORE_STATISTICS_PRIMITIVES(X)                                              \
   X(FusedReduce)                                                                \
   NUMCORE_INDEXING_PRIMITIVES(X) NUMCORE_ROW_PRIMITIVES(X) NUMCORE_LAYER_PRIMITIVES(X)
 // clang-format on

@@ -28,7 +28,7 @@ Shape with_matrix(Shape batch, std::int64_t rows, std::int64_t columns) {
 }
 
 /// The term with its axes in the order of the groups, and each group merged into one axis.
-Tensor grouped(const Term& term, std::initializer_list<Dims> groups) {
+Tensor grouped(const LabelledTensor& term, std::initializer_list<Dims> groups) {
   Dims order;
   Shape shape;
   for (const Dims& group : groups) {
@@ -71,15 +71,16 @@ Tensor multiply_matrices(const Contraction& contraction, const Tensor& a, const 
   return out;
 }
 
-bool Term::has(std::int64_t label) const noexcept { return std::ranges::find(labels, label) != labels.end(); }
+bool LabelledTensor::has(std::int64_t label) const noexcept { return std::ranges::find(labels, label) != labels.end(); }
 
-Dims Term::axes_of(const Dims& wanted) const {
+Dims LabelledTensor::axes_of(const Dims& wanted) const {
   Dims axes;
   for (const std::int64_t label : wanted) axes.push_back(std::ranges::find(labels, label) - labels.begin());
   return axes;
 }
 
-Term contract(const Contraction& contraction, const Term& a, const Term& b, const Dims& summed) {
+LabelledTensor contract(const Contraction& contraction, const LabelledTensor& a, const LabelledTensor& b,
+                        const Dims& summed) {
   Dims batch;
   Dims rows;
   Dims columns;

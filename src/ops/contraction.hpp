@@ -21,7 +21,7 @@ struct Contraction {
 [[nodiscard]] Tensor multiply_matrices(const Contraction& contraction, const Tensor& a, const Tensor& b);
 
 /// A tensor with a distinct label on each axis.
-struct Term {
+struct LabelledTensor {
   Tensor tensor;
   Dims labels;
 
@@ -32,6 +32,7 @@ struct Term {
 
 /// Multiplies two terms and sums over the shared labels in `summed`. The result has the other shared labels, then
 /// those of `a` alone, then those of `b` alone. Equal labels have equal extents.
-[[nodiscard]] Term contract(const Contraction& contraction, const Term& a, const Term& b, const Dims& summed);
+[[nodiscard]] LabelledTensor contract(const Contraction& contraction, const LabelledTensor& a, const LabelledTensor& b,
+                                      const Dims& summed);
 
 }  // namespace numcore

@@ -114,8 +114,8 @@ Equation parse_equation(std::string_view spec, const std::vector<Tensor>& xs) {
 }
 
 /// A view with one axis a label: repeats become a diagonal, and axes of extent 1, which broadcast, are dropped.
-Term distinct_axes(const Tensor& x, const Dims& labels) {
-  Term term;
+LabelledTensor distinct_axes(const Tensor& x, const Dims& labels) {
+  LabelledTensor term;
   Shape shape;
   Strides strides;
   for (int axis = 0; axis < x.rank(); ++axis) {
@@ -146,9 +146,9 @@ class Evaluation {
   }
 
   Tensor run() {
-    for (Term& term : terms_) sum_lone_labels(term);
+    for (LabelledTensor& term : terms_) sum_lone_labels(term);
     while (terms_.size() > 1) contract_cheapest_pair();
-    const Term& last = terms_.front();
+    const LabelledTensor& last = terms_.front();
     Dims order;
     Shape shape;
     for (const std::int64_t label : equation_.output) {
@@ -164,9 +164,10 @@ class Evaluation {
   }
 
   /// Whether the output, or a term other than these two, has the label.
-  [[nodiscard]] bool is_needed(std::int64_t label, const Term& a, const Term& b) const {
+  [[nodiscard]] bool is_needed(std::int64_t label, const LabelledTensor& a, const LabelledTensor& b) const {
     return std::ranges::count(equation_.output, label) > 0 ||
-           std::ranges::any_of(terms_, [&](const Term& term) { return &term != &a && &term != &b && term.has(label); });
+           std::ranges::any_of(
+               terms_, [&](const LabelledTensor& term) { return &term != &a && &term != &b && term.has(label); });
   }
 
   /// Narrow floats are rounded only by the last step, which leaves one term.
@@ -174,7 +175,7 @@ class Evaluation {
     return terms > 1 && is_float(result_) ? compute_type(result_) : result_;
   }
 
-  void sum_lone_labels(Term& term) const {
+  void sum_lone_labels(LabelledTensor& term) const {
     Dims lone;
     Dims kept;
     for (const std::int64_t label : term.labels) (is_needed(label, term, term) ? kept : lone).push_back(label);
@@ -183,7 +184,7 @@ class Evaluation {
   }
 
   /// The multiplications that contracting two terms takes, less the elements that it consumes.
-  [[nodiscard]] double cost_of(const Term& a, const Term& b) const {
+  [[nodiscard]] double cost_of(const LabelledTensor& a, const LabelledTensor& b) const {
     auto products = static_cast<double>(a.tensor.size());
     for (const std::int64_t label : b.labels) products *= a.has(label) ? 1 : static_cast<double>(extent_of(label));
     return products - static_cast<double>(a.tensor.size() + b.tensor.size());
@@ -208,7 +209,7 @@ class Evaluation {
   Equation equation_;
   Precision precision_;
   DType result_{};
-  std::vector<Term> terms_;
+  std::vector<LabelledTensor> terms_;
 };
 
 }  // namespace

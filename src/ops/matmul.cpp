@@ -54,8 +54,8 @@ Tensor tensordot(const Tensor& a, const Tensor& b, const Axes& a_axes, const Axe
     fail(ErrorKind::shape, "tensordot: the axis lists differ in length: {} and {}", summed, partners);
   }
   // The axes of `a` are labelled by their numbers, and the free axes of `b` continue from there.
-  const Term left{a, checked_axes("tensordot", all_axes, a.rank())};
-  Term right{b, {}};
+  const LabelledTensor left{a, checked_axes("tensordot", all_axes, a.rank())};
+  LabelledTensor right{b, {}};
   for (int axis = 0; axis < b.rank(); ++axis) right.labels.push_back(a.rank() + axis);
   for (int i = 0; i < summed.size(); ++i) {
     if (a.shape()[summed[i]] != b.shape()[partners[i]]) {

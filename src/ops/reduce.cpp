@@ -6,6 +6,7 @@
 #include "numcore/elementwise.hpp"
 #include "numcore/shape.hpp"
 #include "ops/apply.hpp"
+#include "ops/statistics/samples.hpp"
 
 namespace numcore {
 namespace {
@@ -60,11 +61,6 @@ DType accumulated_type(DType dtype) {
 /// Integer sums and products wrap, so their low bits are the same in i64 as in any other integer type.
 DType accumulator_of(DType result) { return kind_of(result) >= NumberKind::real ? compute_type(result) : i64; }
 
-/// The type in which the mean or spread of `x` is found. f32 would round the elements of a 32-bit integer tensor.
-DType moment_type(const Tensor& x, DType result) {
-  return is_integer(x.dtype()) && size_of(x.dtype()) >= 4 && supports(x.device(), f64) ? f64 : compute_type(result);
-}
-
 /// `x`, converted first only where reading it straight into the accumulator would give other values.
 Tensor elements_as(std::string_view operation, const Tensor& x, DType dtype) {
   const bool rounds = is_integer(x.dtype()) && is_float(dtype) && dtype != compute_type(dtype);
@@ -109,7 +105,7 @@ Tensor spread(std::string_view operation, const Tensor& x, const VarianceOptions
   const Reduction reduction(operation, x, options.axis, options.keepdims);
   const DType dtype = inexact_type(x.dtype());
   const double divisor = std::max(reduction.count() - options.ddof, 0.0);
-  return reduction.run(x, {Reducer::variance, moment_type(x, dtype), dtype, nan, divisor, square_root});
+  return reduction.run(x, {Reducer::variance, moment_type(x), dtype, nan, divisor, square_root});
 }
 
 Tensor scan(std::string_view operation, Reducer reducer, const Tensor& x, const ScanOptions& options) {
@@ -130,7 +126,7 @@ Tensor mean(const Tensor& x, const AccumulateOptions& options) {
   const Reduction reduction("mean", x, options.axis, options.keepdims);
   const DType dtype = options.dtype.value_or(inexact_type(x.dtype()));
   if (kind_of(dtype) < NumberKind::real) fail(ErrorKind::dtype, "mean: the result must be a float, not {}", dtype);
-  const DType compute = options.dtype ? compute_type(dtype) : moment_type(x, dtype);
+  const DType compute = options.dtype ? compute_type(dtype) : moment_type(x);
   return reduction.run(elements_as("mean", x, dtype), {Reducer::sum, compute, dtype, nan, reduction.count()});
 }
 

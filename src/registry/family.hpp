@@ -60,6 +60,7 @@ void add_nn(Family family);
 void add_layers(Family family);
 void add_random(Family family);
 void add_special(Family family);
+void add_statistics(Family family);
 void add_gradients(Family family);
 void add_io(Family family);
 

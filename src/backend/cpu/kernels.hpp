@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "backend/all_primitives.hpp"
+#include "backend/cpu/distance_loops.hpp"
 #include "backend/cpu/indexing_loops.hpp"
 #include "backend/cpu/layer_loops.hpp"
 #include "backend/cpu/random_loops.hpp"
@@ -38,9 +39,9 @@ inline constexpr std::array basic_kernels{
     Kernel{"gemv", Primitive::matmul},
 };
 
-inline constexpr auto all_kernels =
-    std::apply([](auto... kernels) { return std::array{kernels...}; },
-               std::tuple_cat(basic_kernels, random_kernels, indexing_kernels, row_kernels, layer_kernels));
+inline constexpr auto all_kernels = std::apply(
+    [](auto... kernels) { return std::array{kernels...}; },
+    std::tuple_cat(basic_kernels, random_kernels, indexing_kernels, statistics_kernels, row_kernels, layer_kernels));
 
 /// A name from `all_kernels`. Any other does not compile.
 class KernelName {

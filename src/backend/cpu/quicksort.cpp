@@ -38,9 +38,10 @@ class Quicksort {
   Quicksort(const SortLoops<Key>& steps, Key* home, Key* spare) : steps_(steps), home_(home), spare_(spare) {}
 
   void run(Index count) const {
-    const Stretch all{0, count, true, 2 * static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count)))};
-    count < 4 * least_share || thread_count() == 1 ? finish(all) : finish_together(all);
+    count < 4 * least_share || thread_count() == 1 ? finish(whole(count)) : finish_together(whole(count));
   }
+
+  void select(Index count, std::span<const Index> ranks) const { finish_around(whole(count), ranks); }
 
  private:
   /// Keys that belong where they are, though not yet in that order.
@@ -50,6 +51,10 @@ class Quicksort {
     bool is_home = true;
     int splits_left = 0;
   };
+
+  static Stretch whole(Index count) {
+    return {0, count, true, 2 * static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count)))};
+  }
 
   [[nodiscard]] Key* keys_of(const Stretch& stretch) const {
     return (stretch.is_home ? home_ : spare_) + stretch.start;
@@ -115,6 +120,14 @@ class Quicksort {
     }
   }
 
+  /// Passes over each part that holds none of the ranks (Hoare, 1961).
+  void finish_around(const Stretch& stretch, std::span<const Index> ranks) const {
+    const auto next = std::ranges::lower_bound(ranks, stretch.start);
+    if (next == ranks.end() || *next >= stretch.start + stretch.count) return;
+    if (stretch.count <= steps_.few) return finish(stretch);
+    for (const Stretch& part : divide(stretch)) finish_around(part, ranks);
+  }
+
   /// Divides level by level, until there are several stretches for each thread.
   void finish_together(const Stretch& all) const {
     const Index threads = thread_count();
@@ -156,6 +169,14 @@ void quicksort(std::span<std::uint32_t> keys, std::uint32_t* spare) {
 
 void quicksort(std::span<std::uint64_t> keys, std::uint64_t* spare) {
   Quicksort(loops().indexing.wide_sort, keys.data(), spare).run(std::ssize(keys));
+}
+
+void quickselect(std::span<std::uint32_t> keys, std::uint32_t* spare, std::span<const std::int64_t> ranks) {
+  Quicksort(loops().indexing.narrow_sort, keys.data(), spare).select(std::ssize(keys), ranks);
+}
+
+void quickselect(std::span<std::uint64_t> keys, std::uint64_t* spare, std::span<const std::int64_t> ranks) {
+  Quicksort(loops().indexing.wide_sort, keys.data(), spare).select(std::ssize(keys), ranks);
 }
 
 }  // namespace numcore::cpu

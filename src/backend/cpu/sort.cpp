@@ -1,4 +1,4 @@
-// Sort, ArgSort and Search. Elements become unsigned keys first, so the algorithms exist for two widths only.
+// Sort, ArgSort, Select and Search. Elements become unsigned keys first, so the algorithms exist for two widths only.
 
 #include <algorithm>
 #include <atomic>
@@ -99,6 +99,31 @@ void sort_values(const Rows<Word>& rows, Word* out) {
       rows.keys.from_keys(keys + first, sorted + first, last - first, rows.ordering);
     });
     if (loses_bits) restore_lost_bits(rows, rows[row], sorted);
+  });
+}
+
+template <class Word>
+void select_values(const Select& select) {
+  using Key = KeyFor<Word>;
+  const Rows<Word> rows(select.source, false);
+  const auto ranks = std::span(select.ranks).first(select.out.shape()[0]);
+  // In this order NaN has the key 0.
+  const Ordering descending = Ordering::of(select.source.dtype(), true);
+  auto* const out = reinterpret_cast<Word*>(elements_of(select.out).data);
+  parallel_for(rows.count, 4 * rows.size, [&](Index first, Index last) {
+    Scratch scratch(2 * rows.size * Index{sizeof(Key)});
+    auto* const keys = reinterpret_cast<Key*>(scratch.data());
+    for (Index row = first; row < last; ++row) {
+      const Index nan = rows.keys.find_below(rows[row].data(), rows.size, 1, descending);
+      if (nan == rows.size) {
+        rows.keys.to_keys(rows[row].data(), keys, rows.size, rows.ordering);
+        quickselect({keys, keys + rows.size}, keys + rows.size, ranks);
+      }
+      for (Index i = 0; i < std::ssize(ranks); ++i) {
+        out[i * rows.count + row] =
+            nan < rows.size ? rows[row][nan] : static_cast<Word>(rows.ordering.bits_of(keys[ranks[i]]));
+      }
+    }
   });
 }
 
@@ -297,6 +322,11 @@ void execute(const ArgSort& sort) {
     const Rows<Word> rows(sort.source, sort.descending);
     selects ? select_positions(rows, out, kept) : sort_positions(rows, out, kept);
   });
+}
+
+void execute(const Select& select) {
+  note("order_statistic");
+  with_unsigned_of(select.source.dtype(), [&]<class Word>(Word) { select_values<Word>(select); });
 }
 
 void execute(const Search& search) {

@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "backend/gpu/indexing_kernels.hpp"
-#include "backend/ordering.hpp"
 #include "core/format.hpp"
 
 namespace numcore::gpu {
@@ -15,19 +14,6 @@ constexpr std::int64_t tiny_row = 24;
 constexpr std::int64_t least_row_for_selection = TILE_SIZE / 4;
 
 static_assert(TILE_SIZE / tiny_row <= DIGITS);
-
-block::KeyCode key_code(DType dtype, bool descending) {
-  const Ordering ordering = Ordering::of(dtype, descending);
-  return {ordering.sign_bit, ordering.greatest, ordering.flip, static_cast<std::int32_t>(size_of(dtype)),
-          ordering.is_float ? 1 : 0};
-}
-
-Variant keyed(const Kernel& kernel, DType dtype) {
-  Variant variant(kernel);
-  variant.require("KEY_BYTES", size_of(dtype) == 8 ? 8 : 4);
-  variant.hint("BYTES", element_bytes(dtype)).hint("IS_FLOAT", is_float(dtype));
-  return variant;
-}
 
 int bits_in(DType dtype) { return 8 * static_cast<int>(size_of(dtype)); }
 

@@ -31,9 +31,10 @@ std::optional<Cases> cases_of(Primitive primitive) {
     case Primitive::matmul: return from(add_matmul_cases);
     case Primitive::random: return from(add_random_cases);
     case Primitive::scatter: return from(add_scatter_cases);
-    case Primitive::sort: return from(add_sort_cases);
+    case Primitive::sort: return from(add_sort_cases, add_order_statistic_cases);
     case Primitive::compact: return from(add_compact_cases);
     case Primitive::search: return from(add_search_cases);
+    case Primitive::distance: return from(add_distance_cases);
     case Primitive::convolution: return from(add_convolution_cases);
     case Primitive::attention: return from(add_attention_cases);
     case Primitive::normalize: return from(add_normalize_cases);

@@ -60,6 +60,8 @@ void add_matmul_cases(Cases& cases);
 void add_random_cases(Cases& cases);
 void add_scatter_cases(Cases& cases);
 void add_sort_cases(Cases& cases);
+void add_order_statistic_cases(Cases& cases);
+void add_distance_cases(Cases& cases);
 void add_compact_cases(Cases& cases);
 void add_search_cases(Cases& cases);
 void add_convolution_cases(Cases& cases);

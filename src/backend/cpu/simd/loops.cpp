@@ -19,6 +19,7 @@ constinit const Loops all_loops{
     product_loops,
     random_loops,
     indexing_loops,
+    distance_loops,
     layer_loops,
     row_loops,
     chain_loops,

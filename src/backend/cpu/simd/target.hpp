@@ -63,6 +63,7 @@ extern const ByDType<ScanLoops> running_product_loops;
 extern const ByDType<ProductLoops> product_loops;
 extern const RandomLoops random_loops;
 extern const IndexingLoops indexing_loops;
+extern const DistanceLoops distance_loops;
 extern const LayerLoops layer_loops;
 extern const RowLoops row_loops;
 extern const ChainLoops chain_loops;

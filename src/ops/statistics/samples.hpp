@@ -1,0 +1,26 @@
+// What the statistics share: seeing a tensor as samples, and centring those.
+#pragma once
+
+#include <string_view>
+
+#include "numcore/tensor.hpp"
+
+namespace numcore {
+
+/// The elements that go into each result of a statistic over some axes, as the rows of a matrix.
+struct Samples {
+  Samples(std::string_view operation, const Tensor& x, const Axes& axes, bool keepdims);
+
+  [[nodiscard]] std::int64_t size() const { return rows.shape()[1]; }
+
+  Tensor rows;  ///< A view where there is one.
+  Shape result_shape;
+};
+
+/// The float dtype in which the moments of `x` are found. f32 would round the elements of a 32-bit integer tensor.
+[[nodiscard]] DType moment_type(const Tensor& x);
+
+/// Each row of a matrix less its mean, in `moment_type`. Equal elements give exact zeros.
+[[nodiscard]] Tensor centred_rows(std::string_view operation, const Tensor& rows);
+
+}  // namespace numcore
