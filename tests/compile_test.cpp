@@ -221,8 +221,8 @@ TEST_CASE("threads share a compiled function") {
 TEST_CASE("a kernel of one's own takes a custom gradient, and is replayed") {
   if (current_device() == Device()) return;
   const Kernel product = Module::from_portable(R"(
-    PARAMS(u64 a; u64 b; u64 out;)
-    KERNEL(4) { AT(f32, p.out, global_id) = AT(f32, p.a, global_id) * AT(f32, p.b, global_id); })")
+    PARAMS(u64 a; u64 b; u64 y;)
+    KERNEL(4) { AT(f32, p.y, global_id) = AT(f32, p.a, global_id) * AT(f32, p.b, global_id); })")
                              .kernel();
   const auto times = [&](const Tensor& a, const Tensor& b) {
     Tensor result = empty_like(a);
