@@ -65,14 +65,6 @@ FUNCTION u64 mask_address(Tile tile, AttentionOperand mask, i32 query, i32 key) 
   return tile.mask + u64(i64(query) * mask.row_stride + i64(key) * mask.column_stride);
 }
 
-// A mask is bool, f16, bf16 or of the compute type.
-FUNCTION T masked(T score, u64 address, i32 dtype) {
-  if (dtype == DTYPE_BOOL) return u32(AT(u8, address, 0)) != 0u ? score : no_score();
-  if (dtype == COMPUTE) return score + AT(T, address, 0);
-  const u32 bits = u32(AT(u16, address, 0));
-  return score + T(dtype == DTYPE_F16 ? decode_f16(bits) : decode_bf16(bits));
-}
-
 // The number of the first element of a query's partial result.
 FUNCTION u64 partial_index(Tile tile, i32 query, i32 splits, i32 value_width) {
   return ((tile.out_row + u64(query)) * u64(splits) + u64(tile.split)) * (u64(value_width) + u64(2));

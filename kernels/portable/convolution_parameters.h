@@ -48,3 +48,24 @@ struct PackChannelsParameters {
   i64 extent[5];
   i64 stride[5];
 };
+
+#define FILTER_DOTS 9  // The weights whose gradients one workgroup sums, if they are dot products.
+
+// An axis's `source_stride` is that of the positions, and its `outputs` and `out_stride` are those of the steps. The
+// target is row-major [split][group][filter][channel][tap down][tap across].
+struct FilterGradientParameters {
+  WindowAxis down;
+  WindowAxis across;
+  u64 positions;
+  u64 steps;
+  u64 target;
+  i64 position_stride[3];  // Of images, groups and channels,
+  i64 step_stride[3];      // and of images, groups and filters.
+  i64 depth;               // The steps of all images. Each split sums over `chunk` of them.
+  i32 groups;
+  i32 filters;  // In each group.
+  i32 weights;  // In each filter.
+  i32 chunk;
+  i32 dtype;
+  i32 out_dtype;
+};

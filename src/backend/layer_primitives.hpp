@@ -35,6 +35,20 @@ struct Convolution {
   }
 };
 
+/// The gradient of a `Convolution`'s weights: for each tap, the sum over images and steps of an element of `at_steps`
+/// times the element of `at_positions` that the tap joins it to. No input is empty.
+struct FilterGradient {
+  static constexpr Primitive kind = Primitive::convolution;
+  const Tensor& at_positions;      ///< [image, group, channel, y, x], with zeros outside.
+  const Tensor& at_steps;          ///< [image, group, filter, y, x]
+  std::array<Sliding, 2> sliding;  ///< Down, and across.
+  const Tensor& out;               ///< [group, filter, channel, tap down, tap across], row-major.
+
+  [[nodiscard]] FilterGradient through(Visitor& v) const {
+    return {v.reads(at_positions), v.reads(at_steps), v.setting(sliding), v.writes(out)};
+  }
+};
+
 /// `out = softmax(scale * q @ transpose(k) + mask) @ v`, with at least one key, and widths from 1 to `widest`.
 ///
 /// All the tensors have the same leading extents; a broadcast one has stride 0. A query that sees no key gives zeros.
@@ -59,4 +73,4 @@ struct Attention {
 
 }  // namespace numcore
 
-#define NUMCORE_LAYER_PRIMITIVES(X) X(Convolution) X(Attention)
+#define NUMCORE_LAYER_PRIMITIVES(X) X(Convolution) X(FilterGradient) X(Attention)

@@ -31,7 +31,12 @@ class Program {
   }
 
   [[nodiscard]] Value step(Function function, std::initializer_list<Value> operands) {
-    Fused::Step& added = steps_.emplace_back(Fused::Step{function, compute_, row_of(function).returns(compute_), {}});
+    return step(function, operands, compute_);
+  }
+
+  /// In a compute type of its own, so no operand may be a constant.
+  [[nodiscard]] Value step(Function function, std::initializer_list<Value> operands, DType compute) {
+    Fused::Step& added = steps_.emplace_back(Fused::Step{function, compute, row_of(function).returns(compute), {}});
     std::ranges::copy(operands, added.operands.begin());
     return {Fused::Source::step, steps_.size() - 1};
   }

@@ -7,8 +7,8 @@
 #include "backend/cpu/epilogue.hpp"
 #include "backend/cpu/gemm.hpp"
 #include "backend/cpu/kernels.hpp"
+#include "backend/cpu/temporary.hpp"
 #include "backend/phases.hpp"
-#include "core/storage.hpp"
 
 namespace numcore::cpu {
 namespace {
@@ -16,29 +16,6 @@ namespace {
 /// With this many filters to a channel a product is faster, and with more taps it is more accurate.
 constexpr Index most_depthwise_filters = 15;
 constexpr Index most_depthwise_taps = product_run;
-
-/// A row-major tensor in working space.
-class Temporary {
- public:
-  Temporary(const Shape& shape, DType dtype)
-      : bytes_(checked_size("convolution", shape) * element_bytes(dtype)), space_(bytes_) {
-    const Block block{Address{reinterpret_cast<std::uintptr_t>(space_.data())}, static_cast<std::size_t>(bytes_)};
-    tensor_ = make_tensor(std::make_shared<Storage>(Device(), block, nullptr), block.address, dtype, shape,
-                          row_major_strides(shape));
-  }
-
-  /// With the values of `source`.
-  Temporary(const Tensor& source, DType dtype) : Temporary(source.shape(), dtype) {
-    execute(Map{Function::identity, compute_type(dtype), {&source}, tensor_});
-  }
-
-  [[nodiscard]] const Tensor& tensor() const noexcept { return tensor_; }
-
- private:
-  Index bytes_;
-  Scratch space_;
-  Tensor tensor_;
-};
 
 /// `source` has the compute type, and the other two are row-major.
 void multiply_windows(const Convolution& phase, const Tensor& source, const Tensor& weights, const Tensor& out) {

@@ -6,10 +6,9 @@
 namespace numcore::cpu {
 
 inline constexpr std::array layer_kernels{
-    Kernel{"convolution", Primitive::convolution},
-    Kernel{"depthwise", Primitive::convolution},
-    Kernel{"attention", Primitive::attention},
-    Kernel{"attention_single", Primitive::attention},
+    Kernel{"convolution", Primitive::convolution},     Kernel{"depthwise", Primitive::convolution},
+    Kernel{"filter_gradient", Primitive::convolution}, Kernel{"filter_gradient_dots", Primitive::convolution},
+    Kernel{"attention", Primitive::attention},         Kernel{"attention_single", Primitive::attention},
 };
 
 /// One axis of an ordinary convolution: tap k of output o reads position `o * stride + k * dilation - padding`.
@@ -49,10 +48,24 @@ struct TapSums {
 
 inline constexpr Index tap_run = 64;
 
+/// The sum of the products of two matrices' elements, of which the first has dense rows.
+struct PlaneDot {
+  const void* a;
+  Index a_stride;
+  const void* b;
+  Index b_stride;
+  Index b_step;  ///< From column to column.
+  int rows;
+  int columns;
+};
+
+inline constexpr int widest_plane_dot = 512;
+
 struct ConvolutionLoops {
   /// Lays the block out as `ProductBlock::b`, but leaves alone the whole vectors past its last column.
   void (*pack_windows)(const WindowBlock& block, void* panels);
   void (*sum_taps)(const TapSums& sums);
+  void (*dot_planes)(const PlaneDot& dot, void* sum);
 };
 
 /// What some queries have made of some keys. It is a matrix with a column for each query, whose rows are the sums of

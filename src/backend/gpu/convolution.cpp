@@ -1,13 +1,12 @@
 // Launches for Convolution: depthwise, or as an implicit matrix product on the matrix units or the portable kernel.
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "backend/gpu/layer_kernels.hpp"
 #include "backend/gpu/planning.hpp"
 #include "backend/gpu/products.hpp"
+#include "backend/gpu/windows.hpp"
 #include "backend/phases.hpp"
-#include "core/format.hpp"
 
 namespace numcore::gpu {
 namespace {
@@ -67,21 +66,14 @@ Tensor packed_weights(GpuBackend& backend, const Tensor& weights) {
                                                                        : copy_with_packed_channels(backend, weights);
 }
 
-std::int32_t checked_count(std::int64_t count, const char* what) {
-  if (count >= POSITION_LIMIT) {
-    fail(ErrorKind::unsupported, "{}: a GPU takes fewer than 2^30 {}, not {}; split the input", operation, what, count);
-  }
-  return static_cast<std::int32_t>(count);
-}
-
 /// An ordinary convolution, of operands that are laid out as the kernel needs them.
 class ConvolutionLaunch {
  public:
   ConvolutionLaunch(GpuBackend& backend, const Convolution& phase, const Tensor& source, Tensor weights)
       : backend_(backend), phase_(phase), source_(source), weights_(std::move(weights)), dtype_(source.dtype()) {
     const std::int64_t bytes = element_bytes(dtype_);
-    parameters_.down = describe_axis(0);
-    parameters_.across = describe_axis(1);
+    parameters_.down = window_axis(phase.sliding, source_, phase.out, weights_, 0);
+    parameters_.across = window_axis(phase.sliding, source_, phase.out, weights_, 1);
     parameters_.source = bits(address_of(source_));
     parameters_.weights = bits(address_of(weights_));
     parameters_.bias = phase.bias != nullptr ? bits(address_of(*phase.bias)) : 0;
@@ -136,26 +128,6 @@ class ConvolutionLaunch {
   [[nodiscard]] std::int64_t pixels() const { return phase_.out.size() / (groups() * filters()); }
   [[nodiscard]] std::int64_t tiles(std::int64_t rows, std::int64_t columns) const {
     return groups() * ceil_div(filters(), rows) * ceil_div(pixels(), columns);
-  }
-
-  [[nodiscard]] block::WindowAxis describe_axis(int axis) const {
-    const Sliding& sliding = phase_.sliding[static_cast<std::size_t>(axis)];
-    const std::int64_t extent = source_.shape()[3 + axis];
-    const std::int64_t outputs = phase_.out.shape()[3 + axis];
-    const std::int64_t taps = weights_.shape()[3 + axis];
-    const std::int64_t stride = outputs > 1 ? sliding.stride : 1;
-    const std::int64_t dilation = taps > 1 ? sliding.dilation : 1;
-    const std::int64_t reach = (outputs - 1) * stride + (taps - 1) * dilation;
-    checked_count(std::max(extent, reach + std::abs(sliding.padding)), "positions along a padded axis");
-    const auto narrowed = [](std::int64_t value) { return static_cast<std::int32_t>(value); };
-    return {.source_stride = source_.strides()[3 + axis] * element_bytes(dtype_),
-            .out_stride = 0,
-            .extent = narrowed(extent),
-            .outputs = narrowed(outputs),
-            .taps = narrowed(taps),
-            .stride = narrowed(stride),
-            .dilation = narrowed(dilation),
-            .padding = narrowed(sliding.padding)};
   }
 
   void launch_tiles(const Tensor& target) {

@@ -11,6 +11,8 @@ namespace {
 constexpr std::array layer_kernels{&kernels::convolution,
                                    &kernels::depthwise,
                                    &kernels::pack_channels,
+                                   &kernels::filter_gradient,
+                                   &kernels::filter_gradient_dots,
                                    &kernels::convolution_tensor_core,
                                    &kernels::convolution_cooperative,
                                    &kernels::attention,

@@ -30,6 +30,10 @@ inline constexpr Kernel convolution_cooperative =
     describe_convolution("convolution_cooperative", "vulkan/convolution_cooperative.comp", 128);
 inline constexpr Kernel pack_channels =
     describe<block::PackChannelsParameters>("pack_channels", Primitive::convolution, "portable/pack_channels.h");
+inline constexpr Kernel filter_gradient =
+    describe<block::FilterGradientParameters>("filter_gradient", Primitive::convolution, "portable/filter_gradient.h");
+inline constexpr Kernel filter_gradient_dots = describe<block::FilterGradientParameters>(
+    "filter_gradient_dots", Primitive::convolution, "portable/filter_gradient_dots.h");
 
 inline constexpr Kernel attention = describe_attention("attention", "portable/attention.h", 256);
 inline constexpr Kernel attention_single =

@@ -44,10 +44,7 @@ void require_matrix_tiles(Variant& variant, const Capabilities& device, DType in
 
 block::Epilogue add_epilogue(Variant& variant, const Epilogue& epilogue, const Tensor& out) {
   if (epilogue.is_empty()) return {};
-  // As `activate` numbers them.
-  static constexpr std::array activations{Function::identity, Function::relu,    Function::gelu, Function::gelu_tanh,
-                                          Function::silu,     Function::sigmoid, Function::tanh};
-  const auto activation = static_cast<int>(std::ranges::find(activations, epilogue.activation) - activations.begin());
+  const int activation = activation_number(epilogue.activation);
   variant.require("EPILOGUE", 1);
   // That alone would not repay compiling a kernel.
   if (variant.has_hints()) variant.hint("ACTIVATION", activation);

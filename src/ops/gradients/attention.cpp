@@ -1,5 +1,7 @@
-// The rule of attention.
+// The rule of attention. It finds the scores again, a block of queries of a few heads at a time, so its memory grows
+// with the length of the sequences and not with its square. The products are ordinary ones, on the matrix units.
 
+#include <algorithm>
 #include <limits>
 
 #include "numcore/create.hpp"
@@ -8,43 +10,173 @@
 #include "numcore/operators.hpp"
 #include "numcore/reduce.hpp"
 #include "numcore/shape.hpp"
-#include "ops/apply.hpp"
+#include "ops/gradients/fused_backward.hpp"
 #include "ops/gradients/primitive_rules.hpp"
 
 namespace numcore {
 namespace {
 
+constexpr const char* operation = "gradient";
 constexpr double hidden = -std::numeric_limits<double>::infinity();
+
+/// The bounds of a block. Each block adds to the gradients of all its keys, which more queries repay better; but under
+/// a causal mask half of its last square is wasted. Its scores should stay in a CPU's last cache, or keep a GPU busy
+/// for far longer than a launch takes.
+struct BlockLimits {
+  std::int64_t fewest_queries;
+  std::int64_t most_queries;
+  std::int64_t most_scores;
+};
+
+constexpr BlockLimits on_cpu{32, 256, std::int64_t{1} << 19};
+constexpr BlockLimits on_gpu{32, 512, std::int64_t{1} << 25};
 
 Tensor transposed(const Tensor& x) { return swapaxes(x, -1, -2); }
 
-/// The softmax of the scores, with zeros for a query that sees no key.
-Tensor weights_of(const Tensor& q, const Tensor& k, const Saved& mask, bool causal, double scale) {
-  Tensor scores = matmul(q, transposed(k)) * scale;
-  if (mask) scores = mask->dtype() == bool_ ? where(*mask, scores, hidden) : scores + *mask;
-  if (causal)
-    scores = where(tril(ones({q.shape()[-2], k.shape()[-2]}, {.dtype = bool_, .device = q.device()})), scores, hidden);
-  const Tensor is_blind = all(scores == hidden, {.axis = -1, .keepdims = true});
-  return where(is_blind, 0, nn::softmax(where(is_blind, 0, scores)));
+Tensor some_rows(const Tensor& x, std::int64_t first, std::int64_t count) {
+  return narrow(x, x.rank() - 2, first, count);
 }
+
+/// In the compute type, whatever that of the factors, which have the same leading extents.
+Tensor product(const Tensor& a, const Tensor& b) {
+  Shape shape = a.shape();
+  shape[-1] = b.shape()[-1];
+  Tensor out = new_tensor(operation, shape, compute_type(a.dtype()), a.device());
+  apply(Matmul{out.dtype(), Precision::exact, a, b, out});
+  return out;
+}
+
+Tensor joined(const Tensors& parts, int axis) { return parts.size() == 1 ? parts[0] : concat(parts, {.axis = axis}); }
+
+/// A function from the inputs of an `Attention` and its cotangent to the gradients that are wanted of the first four.
+struct AttentionGradient {
+  enum Input : std::size_t { q, k, v, mask, g };
+
+  bool causal;
+  double scale;
+  std::array<bool, 4> wanted;
+
+  [[nodiscard]] Tensors operator()(const Tensors& x) const {
+    // A mask's gradient is as large as the scores.
+    if (wanted[mask] || x[k].shape()[-2] > ScoreGradient::most_keys) return composite(x);
+    return fused_backward(
+        x, [&] { return fused(x); }, [*this](const Tensors& inputs) { return composite(inputs); });
+  }
+
+  [[nodiscard]] Tensors fused(Tensors x) const {
+    if (x[q].device().kind() == DeviceKind::cpu) {
+      for (const Input input : {q, k, v, g}) x[input] = widened(x[input]);
+    }
+    Tensors found = of_heads(x, 0);
+    // Scaling last keeps the gradients of the scores further from the subnormals of f16.
+    for (const Input input : {q, k}) {
+      if (wanted[input]) found[input] *= scale;
+    }
+    return found;
+  }
+
+  /// Cuts the leading axes from `axis` on until a block's scores are few enough.
+  [[nodiscard]] Tensors of_heads(const Tensors& x, int axis) const {
+    const Shape& shape = x[q].shape();
+    const std::int64_t keys = causal ? std::min(x[k].shape()[-2], shape[-2]) : x[k].shape()[-2];
+    const auto [fewest_queries, most_queries, most_scores] = x[q].device().kind() == DeviceKind::cpu ? on_cpu : on_gpu;
+    const std::int64_t room = most_scores / keys;
+    const std::int64_t queries = std::min(shape[-2], std::clamp(room, fewest_queries, most_queries));
+    const std::int64_t heads = x[q].size() / (shape[-2] * shape[-1]);
+    if (heads == 1 || heads * queries <= room) return of_blocks(x, queries);
+
+    const std::int64_t step = std::max<std::int64_t>(room / (heads / shape[axis] * queries), 1);
+    std::array<Tensors, 3> parts;
+    for (std::int64_t first = 0; first < shape[axis]; first += step) {
+      Tensors some;
+      for (const Tensor& one : x)
+        some.push_back(one.defined() ? narrow(one, axis, first, std::min(step, shape[axis] - first)) : one);
+      const Tensors found = of_heads(some, axis + 1);
+      for (const Input input : {q, k, v}) parts[input].push_back(found[input]);
+    }
+    Tensors found(wanted.size());
+    for (const Input input : {q, k, v}) {
+      if (wanted[input]) found[input] = joined(parts[input], axis);
+    }
+    return found;
+  }
+
+  [[nodiscard]] Tensors of_blocks(const Tensors& x, std::int64_t block) const {
+    const std::int64_t queries = x[q].shape()[-2];
+    const std::int64_t keys = x[k].shape()[-2];
+    Tensors found(wanted.size());
+    const auto add_to_first_keys = [&](Input input, const Tensor& part) {
+      Tensor& total = found[input];
+      if (!total.defined() && part.shape()[-2] == keys) {
+        total = part;
+        return;
+      }
+      if (!total.defined()) total = new_filled(operation, x[input].shape(), 0, part.dtype(), part.device());
+      some_rows(total, 0, part.shape()[-2]) += part;
+    };
+
+    Tensors of_queries;
+    // The last block sees the most keys.
+    for (std::int64_t first = (queries - 1) / block * block; first >= 0; first -= block) {
+      const std::int64_t count = std::min(block, queries - first);
+      const std::int64_t seen = causal ? std::min(keys, first + count) : keys;
+      const Tensor asking = some_rows(x[q], first, count);
+      const Tensor answering = some_rows(x[k], 0, seen);
+      const Tensor pulled = some_rows(x[g], first, count);
+      const Tensor masking =
+          x[mask].defined() ? narrow(some_rows(x[mask], first, count), x[mask].rank() - 1, 0, seen) : Tensor();
+
+      const Tensor products = product(asking, transposed(answering));
+      const Tensor weights = new_tensor(operation, products.shape(), asking.dtype(), asking.device());
+      const Tensor of_scores = new_tensor(operation, products.shape(), asking.dtype(), asking.device());
+      apply(ScoreGradient{products, product(pulled, transposed(some_rows(x[v], 0, seen))), if_defined(masking),
+                          causal ? first : keys, scale, weights, of_scores});
+      if (wanted[q]) of_queries.push_back(product(of_scores, answering));
+      if (wanted[k]) add_to_first_keys(k, product(transposed(of_scores), asking));
+      if (wanted[v]) add_to_first_keys(v, product(transposed(weights), pulled));
+    }
+    std::ranges::reverse(of_queries);
+    if (wanted[q]) found[q] = joined(of_queries, -2);
+    return found;
+  }
+
+  [[nodiscard]] Tensors composite(const Tensors& x) const {
+    const Tensor queries = widened(x[q]);
+    const Tensor keys = widened(x[k]);
+    const Tensor pulled = widened(x[g]);
+    const Tensor weights = weights_of(matmul(queries, transposed(keys)) * scale, x[mask]);
+    const Tensor weighted = weights * matmul(pulled, transposed(widened(x[v])));
+    const Tensor of_scores = weighted - weights * sum(weighted, {.axis = -1, .keepdims = true});
+    Tensors found(wanted.size());
+    if (wanted[q]) found[q] = matmul(of_scores, keys) * scale;
+    if (wanted[k]) found[k] = matmul(transposed(of_scores), queries) * scale;
+    if (wanted[v]) found[v] = matmul(transposed(weights), pulled);
+    if (wanted[mask]) found[mask] = of_scores;
+    return found;
+  }
+
+  /// The softmax of the scores, with zeros for a query that sees no key.
+  [[nodiscard]] Tensor weights_of(Tensor scores, const Tensor& masking) const {
+    if (masking.defined()) scores = masking.dtype() == bool_ ? where(masking, scores, hidden) : scores + masking;
+    if (causal) {
+      const Shape square{scores.shape()[-2], scores.shape()[-1]};
+      scores = where(tril(ones(square, {.dtype = bool_, .device = scores.device()})), scores, hidden);
+    }
+    const Tensor is_blind = all(scores == hidden, {.axis = -1, .keepdims = true});
+    return where(is_blind, 0, nn::softmax(where(is_blind, 0, scores)));
+  }
+};
 
 }  // namespace
 
 Pullback pullback_of(const Attention& attention, const Inputs& inputs) {
-  return [queries = Saved(attention.q), keys = Saved(attention.k), values = Saved(attention.v),
-          mask = Saved(attention.mask), mask_slot = inputs[attention.mask], causal = attention.causal,
-          scale = attention.scale](std::span<const Tensor> cotangents, Gradients& gradients) {
-    const auto wide = [](const Tensor& x) { return in_dtype("gradient", x, compute_type(x.dtype())); };
-    const Tensor q = wide(*queries);
-    const Tensor k = wide(*keys);
-    const Tensor g = wide(cotangents[0]);
-    const Tensor weights = weights_of(q, k, mask, causal, scale);
-    const Tensor weighted = weights * matmul(g, transposed(wide(*values)));
-    const Tensor of_scores = weighted - weights * sum(weighted, {.axis = -1, .keepdims = true});
-    if (gradients.wants(0)) gradients.set(0, matmul(of_scores, k) * scale);
-    if (gradients.wants(1)) gradients.set(1, matmul(transposed(of_scores), q) * scale);
-    if (gradients.wants(2)) gradients.set(2, matmul(transposed(weights), g));
-    gradients.set(mask_slot, of_scores);
+  return [q = Saved(attention.q), k = Saved(attention.k), v = Saved(attention.v), mask = Saved(attention.mask),
+          slots = std::array{inputs[attention.q], inputs[attention.k], inputs[attention.v], inputs[attention.mask]},
+          causal = attention.causal, scale = attention.scale](std::span<const Tensor> g, Gradients& gradients) {
+    AttentionGradient gradient{causal, scale, {}};
+    for (std::size_t i = 0; i < slots.size(); ++i) gradient.wanted[i] = gradients.wants(slots[i]);
+    const Tensors found = gradient({*q, *k, *v, mask ? *mask : Tensor(), g[0]});
+    for (std::size_t i = 0; i < slots.size(); ++i) gradients.set(slots[i], found[i]);
   };
 }
 

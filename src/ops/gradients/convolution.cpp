@@ -1,4 +1,4 @@
-// The rule of convolutions: both gradients are convolutions too.
+// The rules of convolutions. A convolution, its transpose and the gradient of its weights are each other's gradients.
 
 #include "numcore/shape.hpp"
 #include "ops/apply.hpp"
@@ -9,12 +9,18 @@ namespace {
 
 using Slidings = std::array<Sliding, 2>;
 
-/// The images become the channels, and each step of the filter a tap.
-Tensor weight_gradient(const Tensor& at_positions, const Tensor& at_steps, Slidings sliding, const Shape& weights) {
-  for (Sliding& along : sliding) std::swap(along.stride, along.dilation);
-  const Shape shape{at_positions.shape()[2], weights[0], at_steps.shape()[2], weights[3], weights[4]};
+Tensor convolved(const Tensor& source, const Tensor& weights, const Slidings& sliding, bool transposed,
+                 const Shape& shape) {
+  Tensor out = new_tensor("gradient", shape, source.dtype(), source.device());
+  apply(Convolution{source, weights, nullptr, sliding, transposed, out});
+  return out;
+}
+
+Tensor filter_gradient(const Tensor& at_positions, const Tensor& at_steps, const Slidings& sliding,
+                       const Shape& weights) {
+  const Shape shape{weights[0], at_steps.shape()[2], at_positions.shape()[2], weights[3], weights[4]};
   Tensor out = new_tensor("gradient", shape, at_steps.dtype(), at_steps.device());
-  apply(Convolution{swapaxes(at_positions, 0, 2), moveaxis(at_steps, 0, 2), nullptr, sliding, false, out});
+  apply(FilterGradient{at_positions, at_steps, sliding, out});
   return out;
 }
 
@@ -27,14 +33,22 @@ Pullback pullback_of(const Convolution& convolution, const Inputs& inputs) {
           transposed = convolution.transposed](std::span<const Tensor> cotangents, Gradients& gradients) {
     const Tensor& g = cotangents[0];
     gradients.set(bias, g);
-    if (gradients.wants(0)) {
-      const Tensor out = new_tensor("gradient", source_shape, g.dtype(), g.device());
-      apply(Convolution{g, swapaxes(*weights, 1, 2), nullptr, sliding, !transposed, out});
-      gradients.set(0, out);
-    }
+    if (gradients.wants(0))
+      gradients.set(0, convolved(g, swapaxes(*weights, 1, 2), sliding, !transposed, source_shape));
     if (!gradients.wants(1)) return;
-    gradients.set(1, transposed ? swapaxes(weight_gradient(g, *source, sliding, weights_shape), 0, 1)
-                                : moveaxis(weight_gradient(*source, g, sliding, weights_shape), 0, 2));
+    gradients.set(1, transposed ? swapaxes(filter_gradient(g, *source, sliding, weights_shape), 1, 2)
+                                : filter_gradient(*source, g, sliding, weights_shape));
+  };
+}
+
+Pullback pullback_of(const FilterGradient& gradient, const Inputs& inputs) {
+  return [at_positions = inputs.save_for(gradient.at_steps, gradient.at_positions),
+          at_steps = inputs.save_for(gradient.at_positions, gradient.at_steps),
+          positions_shape = gradient.at_positions.shape(), steps_shape = gradient.at_steps.shape(),
+          sliding = gradient.sliding](std::span<const Tensor> g, Gradients& gradients) {
+    if (gradients.wants(0))
+      gradients.set(0, convolved(*at_steps, swapaxes(g[0], 1, 2), sliding, true, positions_shape));
+    if (gradients.wants(1)) gradients.set(1, convolved(*at_positions, g[0], sliding, false, steps_shape));
   };
 }
 

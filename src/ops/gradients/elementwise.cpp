@@ -98,6 +98,15 @@ Tensor run(const Recipe& recipe, std::span<const Saved> saved, const Tensor& g) 
   return out;
 }
 
+/// `x` may be undefined if `y` is not.
+Tensor unary_gradient(Function function, const Tensor& x, const Tensor& y, const Tensor& g) {
+  const DType compute = compute_type(g.dtype());
+  const Formula formula{{{function, compute, compute, {{{Source::input, 0}}}}}, {}};
+  Recipe recipe = Derivation(formula, 1, y.defined()).recipe_for(0, function);
+  if (!recipe.formula.steps.empty()) recipe.formula.steps.back().result = g.dtype();
+  return run(recipe, std::array<Saved, 2>{x, y}, g);
+}
+
 }  // namespace
 
 Rule formula_rule(const Formula& formula, std::span<const Tensor> inputs, const Saved& result, const Wanted& wanted,
@@ -134,12 +143,10 @@ Rule formula_rule(const Formula& formula, std::span<const Tensor> inputs, const 
           }};
 }
 
-Tensor slope_times(Function function, const Tensor& x, const Tensor& g) {
-  const DType compute = compute_type(x.dtype());
-  const Formula formula{{{function, compute, compute, {{{Source::input, 0}}}}}, {}};
-  Gradients gradients({true});
-  formula_rule(formula, std::span(&x, 1), {}, {true}, x.shape()).pull(std::span(&g, 1), gradients);
-  return gradients.take(0);
+Tensor slope_times(Function function, const Tensor& x, const Tensor& g) { return unary_gradient(function, x, {}, g); }
+
+Tensor slope_at_value_times(Function function, const Tensor& y, const Tensor& g) {
+  return unary_gradient(function, {}, y, g);
 }
 
 }  // namespace numcore

@@ -40,6 +40,7 @@ class Inputs {
 [[nodiscard]] Pullback pullback_of(const Compact& compact, const Inputs& inputs);
 [[nodiscard]] Pullback pullback_of(const Matmul& matmul, const Inputs& inputs);
 [[nodiscard]] Pullback pullback_of(const Convolution& convolution, const Inputs& inputs);
+[[nodiscard]] Pullback pullback_of(const FilterGradient& gradient, const Inputs& inputs);
 [[nodiscard]] Pullback pullback_of(const Attention& attention, const Inputs& inputs);
 [[nodiscard]] Pullback pullback_of(const Normalize& normalize, const Inputs& inputs);
 
@@ -47,7 +48,9 @@ class Inputs {
 [[nodiscard]] Rule formula_rule(const Formula& formula, std::span<const Tensor> inputs, const Saved& result,
                                 const Wanted& wanted, const Shape& shape);
 
-/// `g` times the derivative of a unary function at `x`, in one pass.
+/// `g` times the derivative of a unary function at `x`, in one pass and in the dtype of `g`.
 [[nodiscard]] Tensor slope_times(Function function, const Tensor& x, const Tensor& g);
+/// The same from the function's value, for one whose derivative needs nothing else.
+[[nodiscard]] Tensor slope_at_value_times(Function function, const Tensor& y, const Tensor& g);
 
 }  // namespace numcore

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "ops/apply.hpp"
+#include "ops/gradients/layers.hpp"
 #include "ops/map.hpp"
 #include "ops/nn/operands.hpp"
 #include "ops/program.hpp"
@@ -23,11 +24,9 @@ Tensor activate(std::string_view operation, Function function, const Operand& x,
 }  // namespace
 
 Function function_of(nn::Activation activation) {
-  constexpr std::array functions{Function::identity, Function::relu,    Function::gelu, Function::gelu_tanh,
-                                 Function::silu,     Function::sigmoid, Function::tanh};
   const auto number = static_cast<std::size_t>(activation);
-  if (number >= functions.size()) fail(ErrorKind::value, "{} is not the number of an activation", number);
-  return functions[number];
+  if (number >= activations.size()) fail(ErrorKind::value, "{} is not the number of an activation", number);
+  return activations[number];
 }
 
 namespace nn {
@@ -51,9 +50,18 @@ Tensor gelu(const Tensor& x, const GeluOptions& options) {
 
 Tensor gated(const Tensor& a, const Tensor& b, Activation activation) {
   const DType dtype = real_result("nn.gated", {&a, &b});
-  Program program("nn.gated", compute_type(dtype));
-  const auto gate = program.step(function_of(activation), {program.input(a)});
-  return program.run(program.step(Function::multiply, {gate, program.input(b)}), dtype);
+  const Function function = function_of(activation);
+  const auto compute = [&] {
+    Program program("nn.gated", compute_type(dtype));
+    const auto gate = program.step(function, {program.input(a)});
+    return Tensors{program.run(program.step(Function::multiply, {gate, program.input(b)}), dtype)};
+  };
+  // The program's own rule takes a pass for each gradient, and sums it where an input is broadcast.
+  const bool are_alike = a.shape() == b.shape() && a.dtype() == b.dtype();
+  if (!are_alike || !is_followed(a) || !is_followed(b)) return compute().front();
+  return with_gradient("nn.gated", std::array{a, b}, compute,
+                       [&](const Tensors&) { return gated_pullback(function, a, b); })
+      .front();
 }
 
 Tensor dropout(const random::Generator& generator, const Tensor& x, double p) {

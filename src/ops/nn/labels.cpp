@@ -2,14 +2,33 @@
 
 #include <limits>
 
-#include "numcore/create.hpp"
 #include "numcore/operators.hpp"
 #include "numcore/reduce.hpp"
 #include "ops/gather.hpp"
+#include "ops/gradients/layers.hpp"
 #include "ops/nn/operands.hpp"
 #include "ops/nn/rows.hpp"
 
 namespace numcore::nn {
+namespace {
+
+constexpr const char* operation = "nn.cross_entropy";
+
+/// A column in the compute type.
+Tensor losses_of(const Tensor& rows, const Tensor& labels) {
+  Tensor maximum;
+  const auto compute = [&] {
+    const Tensor chosen = take_along_axis_as(operation, rows, labels, 1);
+    const SoftmaxTerms terms = softmax_terms(operation, rows);
+    maximum = terms.maximum;
+    // The large terms cancel first, so a small loss keeps its digits beside large logits.
+    return Tensors{(maximum - chosen) + terms.log_sum, terms.log_sum};
+  };
+  const auto derive = [&](const Tensors& results) { return cross_entropy_pullback(rows, labels, maximum, results[1]); };
+  return with_gradient(operation, std::span(&rows, 1), compute, derive).front();
+}
+
+}  // namespace
 
 Tensor embedding(const Tensor& indices, const Tensor& table) {
   if (table.rank() != 2) fail(ErrorKind::shape, "nn.embedding: the table must be a matrix, not {}", table.shape());
@@ -17,7 +36,6 @@ Tensor embedding(const Tensor& indices, const Tensor& table) {
 }
 
 Tensor cross_entropy(const Tensor& logits, const Tensor& labels, const CrossEntropyOptions& options) {
-  constexpr const char* operation = "nn.cross_entropy";
   const DType dtype = real_result(operation, {&logits});
   require_same_device(operation, logits.device(), labels.device());
   if (!is_integer(labels.dtype()))
@@ -34,13 +52,12 @@ Tensor cross_entropy(const Tensor& logits, const Tensor& labels, const CrossEntr
 
   const Tensor rows = as_rows(operation, lines, dtype);
   const Tensor column = reshape(labels, {-1, 1});
-  const Tensor counts =
-      options.ignore_index ? column != std::int64_t{*options.ignore_index} : ones_like(column, {.dtype = bool_});
-  const Tensor chosen = take_along_axis_as(operation, rows, where(counts, column, 0), 1);
-  const auto [maximum, log_sum] = softmax_terms(operation, rows);
-  // The large terms cancel first, so a small loss keeps its digits beside large logits.
-  const Tensor total = sum(where(counts, (maximum - chosen) + log_sum, 0));
-  const Tensor loss = total / count_nonzero(counts);
+  const auto mean_loss = [&] {
+    if (!options.ignore_index) return mean(losses_of(rows, column));
+    const Tensor counts = column != std::int64_t{*options.ignore_index};
+    return sum(where(counts, losses_of(rows, where(counts, column, 0)), 0)) / count_nonzero(counts);
+  };
+  const Tensor loss = mean_loss();
   return loss.dtype() == dtype ? loss : astype(loss, dtype);
 }
 

@@ -1,6 +1,7 @@
 #include "numcore/nn/linear.hpp"
 
 #include "numcore/shape.hpp"
+#include "ops/gradients/layers.hpp"
 #include "ops/nn/activation.hpp"
 #include "ops/nn/layers.hpp"
 
@@ -24,26 +25,24 @@ Tensor linear(const Tensor& x, const Tensor& w, const LinearOptions& options) {
     fail(ErrorKind::shape, "nn.linear: the residual, {}, does not broadcast to the result, {}",
          options.residual->shape(), shape);
   }
-  Tensor out = new_tensor(operation, shape, dtype, x.device());
-  if (out.size() == 0) return out;
+  const std::int64_t size = checked_size(operation, shape);
+  if (size == 0) return new_tensor(operation, shape, dtype, x.device());
 
-  const std::int64_t rows = out.size() / outputs;
+  const std::int64_t rows = size / outputs;
   const auto as_matrix = [&](const Tensor& dense) { return strided_view(dense, {rows, outputs}, {outputs, 1}); };
   std::optional<Tensor> bias;
   std::optional<Tensor> residual;
   if (options.bias) bias = row_major(operation, *options.bias, dtype);
   if (options.residual) residual = as_matrix(row_major(operation, broadcast_to(*options.residual, shape), dtype));
   const auto multiply = [&](const Tensor& a, const Tensor& b) {
-    apply(Matmul{
-        compute_type(dtype), Precision::exact, a, b, as_matrix(out), {given(bias), activation, given(residual)}});
+    const Tensor out = activated_product(operation, a, b, {given(bias), activation, given(residual)}, dtype);
+    return shape.size() == 2 ? out : strided_view(out, shape, row_major_strides(shape));
   };
   if (inputs == 0) {
     const Tensor zero = new_filled(operation, {}, 0, dtype, x.device());
-    multiply(broadcast_to(zero, {rows, 1}), broadcast_to(zero, {1, outputs}));
-  } else {
-    multiply(reshape(x, {rows, inputs}), strided_view(w, {inputs, outputs}, {w.strides()[1], w.strides()[0]}));
+    return multiply(broadcast_to(zero, {rows, 1}), broadcast_to(zero, {1, outputs}));
   }
-  return out;
+  return multiply(reshape(x, {rows, inputs}), strided_view(w, {inputs, outputs}, {w.strides()[1], w.strides()[0]}));
 }
 
 }  // namespace numcore::nn

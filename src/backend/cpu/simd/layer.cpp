@@ -4,6 +4,7 @@
 
 #include "backend/cpu/layer_loops.hpp"
 #include "backend/cpu/simd/fold.hpp"
+#include "backend/cpu/simd/rows.hpp"
 #include "backend/cpu/simd/target.hpp"
 
 namespace numcore::cpu::NUMCORE_ISA {
@@ -126,6 +127,18 @@ struct Convolutions {
       }
     }
   }
+
+  static void dot_planes(const PlaneDot& dot, void* sum) {
+    const auto add = [](T x, T y) { return x + y; };
+    alignas(vector_bytes) T sums[widest_plane_dot];
+    const auto sum_columns = [&](auto step) {
+      fold_down(sums, dot.rows, dot.columns, add,
+                [step, a = static_cast<const T*>(dot.a), b = static_cast<const T*>(dot.b), a_stride = dot.a_stride,
+                 b_stride = dot.b_stride](int i, int j) { return a[i * a_stride + j] * b[i * b_stride + j * step]; });
+    };
+    dot.b_step == 1 ? sum_columns(std::integral_constant<Index, 1>()) : sum_columns(dot.b_step);
+    Row<T>{sums, dot.columns}.fold(static_cast<T*>(sum), add, [](T value, int, int) { return value; });
+  }
 };
 
 /// A maximum may drop a NaN, which reaches the result through its own weight.
@@ -135,13 +148,6 @@ struct Attentions {
 
   /// While all scores are masked they must not be measured from their maximum, or their weights would be NaN.
   [[gnu::always_inline]] static T base_of(T peak) { return peak == no_score ? 0 : peak; }
-
-  /// Subnormal weights would count for nothing, and slow some processors down a hundredfold.
-  [[gnu::always_inline]] static T weight_of(T difference) {
-    constexpr T lowest = sizeof(T) == 4 ? -80 : -700;
-    const T weight = math::nc_exp(difference < lowest ? lowest : difference);
-    return difference < lowest ? 0 : weight;
-  }
 
   static T* row_of(const PartialAttention& partial, Index row) {
     return static_cast<T*>(partial.data) + row * partial.stride;
@@ -280,7 +286,7 @@ struct Attentions {
 constinit const LayerLoops layer_loops{for_each_dtype<ConvolutionLoops>([]<DType Compute>() -> ConvolutionLoops {
                                          if constexpr (is_one_of<Compute, f32, f64>) {
                                            using Of = Convolutions<Stored<Compute>>;
-                                           return {Of::pack_windows, Of::sum_taps};
+                                           return {Of::pack_windows, Of::sum_taps, Of::dot_planes};
                                          }
                                          return {};
                                        }),

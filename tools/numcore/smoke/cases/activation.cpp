@@ -1,8 +1,10 @@
-// The activations, alone and as gates.
+// The activations, alone and as gates, and the gradients of gates.
 
 #include <cmath>
 #include <numbers>
 
+#include "numcore/gradients.hpp"
+#include "numcore/nn/activation.hpp"
 #include "smoke/catalogue.hpp"
 #include "text.hpp"
 
@@ -72,9 +74,67 @@ Case gelu_tanh_case(DType dtype) {
           4};
 }
 
+struct Gate {
+  const char* name;
+  nn::Activation activation;
+  Real (*value)(Real);
+};
+
+constexpr auto gates = std::to_array<Gate>({
+    {"none", nn::Activation::none, [](Real x) { return x; }},
+    {"relu", nn::Activation::relu, activations[0].value},
+    {"sigmoid", nn::Activation::sigmoid, sigmoid},
+    {"silu", nn::Activation::silu, activations[4].value},
+    {"gelu", nn::Activation::gelu, activations[6].value},
+    {"gelu_tanh", nn::Activation::gelu_tanh, [](Real x) { return x * sigmoid(gelu_tanh_argument(x)); }},
+    {"tanh", nn::Activation::tanh, [](Real x) { return std::tanh(x); }},
+});
+
+/// The slope is a central difference of the fourth order, which in `Real` is about as exact as an f64.
+Case gated_gradient_case(const Gate& gate, const Input& input, char by) {
+  const Input other{input.dtype, input.shape, View::dense, uniform(-2, 2)};
+  return {text("grad(sum(nn.gated(a, b, '", gate.name, "') * c), ", by, ')'),
+          {input, other, other},
+          input.dtype,
+          [=](Arrays x) {
+            Expected expected{x[0]};
+            for (std::size_t i = 0; i < x[0].values.size(); ++i) {
+              constexpr Real step = 0x1p-13L;
+              const Real at = x[0].values[i].real();
+              const auto rise = [&](Real reach) { return gate.value(at + reach) - gate.value(at - reach); };
+              const Real slope = (8 * rise(step) - rise(2 * step)) / (12 * step);
+              const Real factor = x[2].values[i].real() * (by == 'a' ? x[1].values[i].real() : 1);
+              expected.array.values[i] = factor * (by == 'a' ? slope : gate.value(at));
+              expected.scales.push_back(std::abs(factor) * (1 + std::abs(at)));
+            }
+            return expected;
+          },
+          16,
+          0,
+          // The kernel runs only if both inputs are followed, which one `grad` in an expression cannot ask for.
+          [gate, by](std::span<const Tensor> x) {
+            const auto gated = [&](const Tensors& both) { return nn::gated(both[0], both[1], gate.activation); };
+            return vjp(gated, Tensors{x[0], x[1]}).pullback(x[2])[by == 'a' ? 0 : 1];
+          }};
+}
+
 }  // namespace
 
 void add_activation_cases(Cases& cases) {
+  // No step of the differences crosses the kink of relu.
+  const Values away_from_zero = sprinkled(uniform(0.01, 7), uniform(-7, -0.01), 2);
+  for (const char by : {'a', 'b'}) {
+    for (const Gate& gate : gates) {
+      for (const DType dtype : {bf16, f32, f64}) {
+        if (dtype != f32 && gate.activation != nn::Activation::silu && gate.activation != nn::Activation::gelu)
+          continue;
+        cases.add(gated_gradient_case(gate, {dtype, {9, 232}, View::dense, away_from_zero}, by),
+                  dtype == bf16 && gate.activation == nn::Activation::silu);
+      }
+    }
+    for (const View view : {View::misaligned, View::cropped, View::transposed})
+      cases.add(gated_gradient_case(gates[3], {f32, {3, 2052}, view, away_from_zero}, by), view != View::transposed);
+  }
   for (const DType dtype : {f16, bf16, f32, f64}) {
     cases.add(gelu_tanh_case(dtype));
     for (const Activation& activation : activations) {

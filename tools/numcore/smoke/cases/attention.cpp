@@ -1,4 +1,5 @@
-// Attention over dtypes, the edges of tiles, widths, masks, views, long runs of keys and extreme scores.
+// Attention and its gradients over dtypes, the edges of tiles, widths, masks, views, long runs of keys and extreme
+// scores.
 
 #include <algorithm>
 #include <cmath>
@@ -24,37 +25,49 @@ struct Heads {
   double scale = 0.125;
 };
 
-/// The plain formula, a row at a time.
+/// The softmax of the scores of the keys that one row sees, by the plain formula.
+std::vector<Real> weights_of(const Heads& heads, Arrays arrays, const Array& mask, bool mask_hides, std::int64_t row) {
+  const auto [count, queries, keys, width, value_width, causal, scale] = heads;
+  const std::int64_t first_key = row / queries * keys;
+  std::vector<Real> scores(causal ? std::min(keys, row % queries + 1) : keys);
+  for (std::int64_t key = 0; key < std::ssize(scores); ++key) {
+    Real score = 0;
+    for (std::int64_t i = 0; i < width; ++i) {
+      score += arrays[0].values[row * width + i].real() * arrays[1].values[(first_key + key) * width + i].real();
+    }
+    const Real masking = mask.values.empty() ? 0 : mask.values[row * keys + key].real();
+    scores[key] = !mask_hides ? score * scale + masking : masking != 0 ? score * scale : -infinity;
+  }
+  Real peak = -infinity;
+  Real total = 0;
+  for (const Real score : scores) peak = std::max(peak, score);
+  for (Real& score : scores) total += score = std::exp(score - (peak == -infinity ? 0 : peak));
+  for (Real& score : scores) score = total != 0 ? score / total : 0;
+  return scores;
+}
+
+Array mask_among(const Heads& heads, Arrays arrays) {
+  return arrays.size() > 3 ? spread(arrays[3], {heads.count, heads.queries, heads.keys}) : Array{};
+}
+
 Expected evaluate(const Heads& heads, Arrays arrays, bool mask_hides) {
   const auto [count, queries, keys, width, value_width, causal, scale] = heads;
-  const Array mask = arrays.size() > 3 ? spread(arrays[3], {count, queries, keys}) : Array{};
+  const Array mask = mask_among(heads, arrays);
   Expected expected{{{count, queries, value_width}, {}}};
-  std::vector<Real> scores;
   for (std::int64_t row = 0; row < count * queries; ++row) {
     const std::int64_t first_key = row / queries * keys;
-    scores.assign(causal ? std::min(keys, row % queries + 1) : keys, 0);
-    for (std::int64_t key = 0; key < std::ssize(scores); ++key) {
-      Real score = 0;
-      for (std::int64_t i = 0; i < width; ++i) {
-        score += arrays[0].values[row * width + i].real() * arrays[1].values[(first_key + key) * width + i].real();
-      }
-      const Real masking = mask.values.empty() ? 0 : mask.values[row * keys + key].real();
-      scores[key] = !mask_hides ? score * scale + masking : masking != 0 ? score * scale : -infinity;
-    }
-    Real peak = -infinity;
-    Real total = 0;
-    for (const Real score : scores) peak = std::max(peak, score);
-    for (Real& score : scores) total += score = std::exp(score - (peak == -infinity ? 0 : peak));
+    const std::vector<Real> weights = weights_of(heads, arrays, mask, mask_hides, row);
+    const bool sees_a_key = std::ranges::any_of(weights, [](Real weight) { return weight > 0; });
     for (std::int64_t column = 0; column < value_width; ++column) {
       Real sum = 0;
       Real size = 0;
-      for (std::int64_t key = 0; key < std::ssize(scores); ++key) {
-        const Real term = scores[key] * arrays[2].values[(first_key + key) * value_width + column].real();
+      for (std::int64_t key = 0; key < std::ssize(weights); ++key) {
+        const Real term = weights[key] * arrays[2].values[(first_key + key) * value_width + column].real();
         sum += term;
         size += std::abs(term);
       }
-      expected.array.values.emplace_back(total != 0 ? sum / total : 0);
-      expected.scales.push_back(total > 0 ? size / total + 1e-30L : 0);
+      expected.array.values.emplace_back(sum);
+      expected.scales.push_back(sees_a_key ? size + 1e-30L : 0);
     }
   }
   return expected;
@@ -73,6 +86,72 @@ Case heads_case(DType dtype, const Heads& heads, View view = View::dense, const 
           .result = dtype,
           .reference = [=](Arrays arrays) { return evaluate(heads, arrays, mask_hides); },
           .epsilons = epsilons_for(dtype)};
+}
+
+/// The gradient of array number `by`, for the cotangent that is the last.
+Expected evaluate_gradient(const Heads& heads, Arrays arrays, bool mask_hides, std::size_t by) {
+  const auto [count, queries, keys, width, value_width, causal, scale] = heads;
+  const Array mask = mask_among(heads, arrays.first(arrays.size() - 1));
+  const std::size_t size = arrays[by].values.size();
+  Expected expected{{arrays[by].shape, std::vector<Number>(size)}, std::vector<Real>(size, 1e-30L)};
+  const auto add = [&](std::int64_t row, Real factor, Real reach, const Array& of, std::int64_t from) {
+    for (std::int64_t i = 0, columns = of.shape[-1]; i < columns; ++i) {
+      expected.array.values[row * columns + i] += factor * of.values[from * columns + i];
+      expected.scales[row * columns + i] += std::abs(reach * of.values[from * columns + i].real());
+    }
+  };
+  for (std::int64_t row = 0; row < count * queries; ++row) {
+    const std::int64_t first_key = row / queries * keys;
+    const std::vector<Real> weights = weights_of(heads, arrays, mask, mask_hides, row);
+    std::vector<Real> pulled(weights.size());
+    Real mean = 0;
+    Real reach = 0;
+    for (std::int64_t key = 0; key < std::ssize(weights); ++key) {
+      for (std::int64_t i = 0; i < value_width; ++i) {
+        const Real term = arrays.back().values[row * value_width + i].real() *
+                          arrays[2].values[(first_key + key) * value_width + i].real();
+        pulled[key] += term;
+        reach += weights[key] * std::abs(term);
+      }
+      mean += weights[key] * pulled[key];
+    }
+    for (std::int64_t key = 0; key < std::ssize(weights); ++key) {
+      const Real slope = scale * weights[key] * (pulled[key] - mean);
+      const Real bound = scale * weights[key] * (std::abs(pulled[key]) + reach);
+      if (by == 0) add(row, slope, bound, arrays[1], first_key + key);
+      if (by == 1) add(first_key + key, slope, bound, arrays[0], row);
+      if (by == 2) add(first_key + key, weights[key], weights[key], arrays.back(), row);
+    }
+  }
+  return expected;
+}
+
+void add_gradient(Cases& cases, DType dtype, const Heads& heads, const std::optional<Input>& mask = {},
+                  bool also_specialized = false) {
+  for (const std::size_t by : {0, 1, 2}) {
+    Case test = heads_case(dtype, heads, View::dense, mask);
+    test.expression = text("grad(sum(", test.expression, mask ? " * e), " : " * d), ", "abc"[by], ')');
+    test.inputs.push_back({dtype, {heads.count, heads.queries, heads.value_width}, View::dense, uniform(-2, 2)});
+    test.reference = [=, mask_hides = mask && mask->dtype == bool_](Arrays arrays) {
+      return evaluate_gradient(heads, arrays, mask_hides, by);
+    };
+    cases.add(std::move(test), also_specialized && by == 0);
+  }
+}
+
+void add_gradients(Cases& cases, DType dtype) {
+  const Heads masked{2, 21, 70, 8, 5};
+  const Values sparse = sprinkled(among("false", {0}), among("true", {1}), 70);
+  const Values hiding = sprinkled(uniform(-2, 2), among("-inf", {-infinity}), 3);
+  add_gradient(cases, dtype, masked, Input{bool_, {2, 21, 70}, View::transposed, sparse}, dtype == bf16);
+  add_gradient(cases, dtype, masked, Input{dtype, {70}, View::strided, hiding});
+  if (dtype != f32 && dtype != bf16) return;
+  for (const Heads& heads : {Heads{2, 1, 1, 3}, {3, 19, 16, 8, 8, true}, {3, 17, 40, 16, 8, true}})
+    add_gradient(cases, dtype, heads);
+  if (dtype != f32) return;
+  // Several blocks of queries, and more keys than a workgroup holds.
+  for (const Heads& heads : {Heads{1, 513, 520, 2, 2, true}, {1, 513, 5, 4}, {1, 3, 4096, 2}, {1, 3, 4097, 2}})
+    add_gradient(cases, dtype, heads);
 }
 
 void add_sizes(Cases& cases, DType dtype) {
@@ -135,6 +214,7 @@ void add_attention_cases(Cases& cases) {
   for (const DType dtype : {f32, f16, bf16, f64}) {
     add_sizes(cases, dtype);
     add_masks(cases, dtype);
+    add_gradients(cases, dtype);
     add_views_and_extremes(cases, dtype);
   }
   for (const std::int64_t queries : {1, 5}) cases.add(heads_case(f32, {1, queries, 300007, 2}));

@@ -1,4 +1,5 @@
-// Convolutions over dtypes, the edges of tiles and images, strides, dilations, groups, views and long filters.
+// Convolutions and the gradients of their weights, over dtypes, the edges of tiles and images, strides, dilations,
+// groups, views and long filters.
 
 #include "smoke/catalogue.hpp"
 #include "text.hpp"
@@ -102,6 +103,83 @@ Case layer_case(DType dtype, const Layer& layer, View x_view = View::dense, View
           .epsilons = is_narrow(dtype) ? tensor_core_epsilons : sum_epsilons};
 }
 
+/// The gradient of the weights, for the cotangent that is the third array.
+Expected evaluate_gradient(const Layer& layer, Arrays arrays) {
+  const Shape& out = arrays[2].shape;
+  const std::int64_t channels = layer.x[1] / layer.groups;
+  const std::int64_t filters = out[1] / layer.groups;
+  const auto rows = layer.links(0);
+  const auto columns = layer.links(1);
+  Expected expected{{layer.w, {}}};
+  for (std::int64_t pair = 0; pair < layer.w[0] * layer.w[1]; ++pair) {
+    const std::int64_t outer = pair / layer.w[1];
+    const std::int64_t channel = layer.transposed ? outer : outer / filters * channels + pair % channels;
+    const std::int64_t filter = layer.transposed ? outer / channels * filters + pair % filters : outer;
+    for (const auto& down : rows) {
+      for (const auto& across : columns) {
+        Real sum = 0;
+        Real scale = 1e-30L;
+        for (std::int64_t image = 0; image < out[0]; ++image) {
+          const Number* x = &arrays[0].values[(image * layer.x[1] + channel) * layer.x[2] * layer.x[3]];
+          const Number* g = &arrays[2].values[(image * out[1] + filter) * out[2] * out[3]];
+          for (const auto& [in_y, out_y] : down) {
+            for (const auto& [in_x, out_x] : across) {
+              const Real term = x[in_y * layer.x[3] + in_x].real() * g[out_y * out[3] + out_x].real();
+              sum += term;
+              scale += std::isfinite(term) ? std::abs(term) : 0;
+            }
+          }
+        }
+        expected.array.values.emplace_back(sum);
+        expected.scales.push_back(scale);
+      }
+    }
+  }
+  return expected;
+}
+
+Case gradient_case(DType dtype, Layer layer, View view = View::dense, const Values& values = uniform(-2, 2)) {
+  layer.has_bias = false;
+  Case test = layer_case(dtype, layer, view, View::dense, values);
+  test.expression = text("grad(sum(", test.expression, " * c), b)");
+  test.inputs.push_back(
+      {dtype, {layer.x[0], layer.filters(), layer.outputs(0), layer.outputs(1)}, View::dense, uniform(-2, 2)});
+  test.reference = [layer](Arrays arrays) { return evaluate_gradient(layer, arrays); };
+  return test;
+}
+
+void add_gradients(Cases& cases, DType dtype) {
+  const Layer tiled{{3, 7, 9, 10}, {13, 7, 3, 3}, {1, 1}, {1, 1}};
+  const Layer depthwise{{3, 4, 19, 23}, {4, 1, 3, 3}, {1, 1}, {1, 1}, {1, 1}, 4};
+  for (const Layer& layer : {tiled, depthwise}) {
+    cases.add(gradient_case(dtype, layer), /*also_specialized=*/dtype == f32);
+    cases.add(gradient_case(dtype, layer, View::cropped, sprinkled(uniform(-2, 2), not_finite(), 2000)));
+    if (dtype != f32) continue;
+    for (const View view : {View::misaligned, View::reversed, View::transposed})
+      cases.add(gradient_case(dtype, layer, view));
+  }
+  if (dtype != f32 && dtype != bf16) return;
+  for (const Layer& layer : std::vector<Layer>{
+           {{1, 33, 5, 4}, {65, 33, 3, 3}},
+           {{2, 3, 2, 3}, {193, 3, 1, 1}},
+           {{70, 5, 3, 3}, {9, 5, 3, 3}},
+           {{2, 6, 20, 23}, {9, 2, 3, 2}, {2, 3}, {1, 4}, {3, 2}, 3},
+           {{2, 16, 20, 23}, {12, 8, 3, 2}, {2, 3}, {1, 4}, {3, 2}, 2},
+           {{1, 2, 4, 4}, {2, 2, 2, 2}, {1, 1}, {9, 40}, {11, 37}},
+           {{2, 2, 131, 9}, {4, 1, 5, 3}, {2, 2}, {2, 0}, {1, 1}, 2},
+           {{2, 1, 1, 1100}, {1, 1, 1, 4}, {1, 1}, {0, 3}},
+           {{2, 17, 7, 9}, {17, 5, 4, 4}, {2, 2}, {1, 1}, {1, 1}, 1, true},
+           {{2, 6, 5, 8}, {6, 4, 3, 2}, {2, 3}, {1, 2}, {3, 2}, 3, true, {1, 2}},
+           // Both sides of the most weights that a GPU takes as dot products, and of the fewest for its matrix units.
+           {{2, 16, 5, 5}, {16, 16, 1, 1}},
+           {{2, 1, 5, 5}, {257, 1, 1, 1}},
+           {{3, 64, 6, 5}, {128, 32, 2, 2}, {2, 1}, {1, 0}, {1, 2}, 2},
+           {{4, 64, 6, 5}, {128, 32, 2, 2}, {2, 1}, {1, 0}, {1, 2}, 2},
+       }) {
+    cases.add(gradient_case(dtype, layer));
+  }
+}
+
 void add_products(Cases& cases, DType dtype) {
   cases.add(layer_case(dtype, {{2, 16, 8, 9}, {20, 16, 3, 3}, {1, 1}, {1, 1}}), /*also_specialized=*/true);
   for (const Layer& layer : std::vector<Layer>{
@@ -185,6 +263,7 @@ void add_convolution_cases(Cases& cases) {
     add_products(cases, dtype);
     add_depthwise(cases, dtype);
     add_transposed(cases, dtype);
+    add_gradients(cases, dtype);
     add_views_and_special_values(cases, dtype);
   }
   add_large_tiles(cases);

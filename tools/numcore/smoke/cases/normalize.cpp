@@ -1,4 +1,4 @@
-// Softmax, the norms and cross-entropy, over lengths, dtypes, views and special values.
+// Softmax, the norms, cross-entropy and their gradients, over lengths, dtypes, views and special values.
 
 #include <algorithm>
 #include <cmath>
@@ -119,9 +119,129 @@ Case cross_entropy_case(DType dtype, std::int64_t classes) {
           8};
 }
 
+/// The rule reads the softmax as it was rounded, which for a narrow float is the largest error.
+Case softmax_gradient_case(const Input& input, bool logarithm) {
+  const DType dtype = input.dtype;
+  return {text("grad(sum(nn.", logarithm ? "log_" : "", "softmax(a) * b), a)"),
+          {input, {dtype, input.shape, View::dense, uniform(-2, 2)}},
+          dtype,
+          [=](Arrays x) {
+            Expected expected{{x[0].shape, {}}};
+            for_each_line(x[0], x[0].shape[-1], [&](Line line, std::size_t start) {
+              const std::vector<Real> logs = log_softmax_of(line);
+              const auto g = [&](std::size_t i) { return x[1].values[start + i].real(); };
+              Real total = 0;
+              Real size = 0;
+              for (std::size_t i = 0; i < logs.size(); ++i) {
+                const Real term = logarithm ? g(i) : g(i) * std::exp(logs[i]);
+                total += term;
+                size += std::abs(term);
+              }
+              for (std::size_t i = 0; i < logs.size(); ++i) {
+                const Real chance = std::exp(logs[i]);
+                const Real own = logarithm ? g(i) : g(i) * chance;
+                expected.array.values.emplace_back(own - chance * total);
+                expected.scales.push_back((std::abs(own) + chance * size) * (1 - logs[i] / 4));
+              }
+            });
+            return expected;
+          },
+          is_narrow(dtype) ? 4 * static_cast<double>(format_of(dtype).epsilon() / format_of(f32).epsilon()) : 16};
+}
+
+/// By `input`, 'a', the weight, 'b', or the bias, 'c'.
+Case norm_gradient_case(const Input& input, bool centres, DType vectors, char by) {
+  const std::int64_t length = input.shape[-1];
+  const std::string norm = text(centres ? "nn.layer_norm(a, b, c, " : "nn.rms_norm(a, b, ", with_eps);
+  const auto reference = [=](Arrays x) {
+    const auto count = static_cast<std::size_t>(by == 'a' ? x[0].values.size() : length);
+    Expected expected{{by == 'a' ? x[0].shape : Shape{length}, std::vector<Number>(count)}, std::vector<Real>(count)};
+    const Expected units = standardised(x[0], length, centres, {});
+    for_each_line(x[0], length, [&](Line line, std::size_t start) {
+      const auto g = [&](std::size_t i) { return x[3].values[start + i].real(); };
+      const auto h = [&](std::size_t i) { return g(i) * x[1].values[i].real(); };
+      const auto unit = [&](std::size_t i) { return units.array.values[start + i].real(); };
+      const auto average = [&](auto term) {
+        Real total = 0;
+        for (std::size_t i = 0; i < line.size(); ++i) total += term(i);
+        return total / length;
+      };
+      const Real mean = centres ? average([&](std::size_t i) { return line[i].real(); }) : 0;
+      const Real spread = std::sqrt(average([&](std::size_t i) { return std::norm(line[i] - mean); }) + 0x1p-16L);
+      const Real level = centres ? average(h) : 0;
+      const Real along = average([&](std::size_t i) { return h(i) * unit(i); });
+      const Real size = average([&](std::size_t i) { return std::abs(h(i)) * (1 + std::abs(unit(i))); });
+      for (std::size_t i = 0; i < line.size(); ++i) {
+        const Real reach = 1 + std::abs(unit(i));
+        if (by == 'a') {
+          expected.array.values[start + i] = (h(i) - level - unit(i) * along) / spread;
+          expected.scales[start + i] = (std::abs(h(i)) + reach * size) / spread;
+        } else {
+          expected.array.values[i] += by == 'b' ? g(i) * unit(i) : g(i);
+          expected.scales[i] += std::abs(g(i)) * reach;
+        }
+      }
+    });
+    return expected;
+  };
+  return {text("grad(sum(", norm, " * d), ", by, ')'),
+          {input, {vectors, {length}}, {vectors, {length}}, {input.dtype, input.shape, View::dense, uniform(-2, 2)}},
+          by == 'a' ? input.dtype : vectors,
+          reference,
+          8};
+}
+
+Case cross_entropy_gradient_case(DType dtype, std::int64_t classes) {
+  Case test = cross_entropy_case(dtype, classes);
+  test.expression = text("grad(", test.expression, ", a)");
+  test.epsilons = 16;
+  test.reference = [=](Arrays x) {
+    Expected expected{{x[0].shape, {}}};
+    for_each_line(x[0], classes, [&](Line line, std::size_t start) {
+      for (const Real log : log_softmax_of(line)) {
+        const Real label = Real(expected.scales.size() - start) == x[1].values[start / classes].real() ? 1 : 0;
+        expected.array.values.emplace_back((std::exp(log) - label) / 3);
+        expected.scales.push_back((std::exp(log) * (1 - log / 8) + label) / 3);
+      }
+    });
+    return expected;
+  };
+  return test;
+}
+
+void add_gradients(Cases& cases) {
+  for (const std::int64_t length : {1, 3, 16, 17, 520, 4097, 8192, 8193}) {
+    const Shape shape{length < 1000 ? 19 : 2, length};
+    for (const DType dtype : {f32, bf16}) {
+      const Input input{dtype, shape, View::dense, uniform(-4, 4)};
+      const bool centres = (dtype == f32) == (length % 2 == 1);
+      cases.add(softmax_gradient_case(input, centres), length == 520);
+      for (const char by : {'a', 'b'})
+        cases.add(norm_gradient_case(input, centres, f32, by), length == 520 && by == 'b');
+      cases.add(norm_gradient_case(input, true, f32, 'c'));
+    }
+    cases.add(cross_entropy_gradient_case(f32, length));
+  }
+  for (const DType dtype : {f16, f64}) {
+    const Input input{dtype, {5, 160}, View::dense, uniform(-2, 2)};
+    for (const bool which : {false, true}) {
+      cases.add(softmax_gradient_case(input, which));
+      for (const char by : {'a', 'b'}) cases.add(norm_gradient_case(input, which, dtype, by));
+    }
+    cases.add(cross_entropy_gradient_case(dtype, 100));
+  }
+  for (const View view : {View::misaligned, View::cropped, View::transposed})
+    cases.add(norm_gradient_case({f32, {15, 48}, view}, true, f32, 'a'), view == View::cropped);
+  cases.add(norm_gradient_case({f32, {2, 8200}}, true, f32, 'a'), /*also_specialized=*/true);
+  cases.add(norm_gradient_case({f32, {5, 1001}, View::dense, uniform(999, 1001)}, true, f32, 'a'));
+  // So many rows that a GPU's threads take several each, and the last of them fewer.
+  cases.add(norm_gradient_case({f32, {70001, 3}}, true, f32, 'b'));
+}
+
 }  // namespace
 
 void add_normalize_cases(Cases& cases) {
+  add_gradients(cases);
   constexpr std::int64_t longest = (1 << 18) + 1;  // Past this, reductions take over.
   for (const std::int64_t length : std::initializer_list<std::int64_t>{1, 3, 16, 17, 33, 256, 257, 520, 4096, 4097,
                                                                        8192, 8193, 8200, 20000, longest}) {
