@@ -1,6 +1,13 @@
-add_executable(numcore_heat heat/heat.cpp heat/png.cpp)
-target_link_libraries(numcore_heat PRIVATE numcore::numcore)
+add_library(numcore_png OBJECT common/png.cpp)
+target_include_directories(numcore_png PUBLIC common)
+
+add_executable(numcore_heat heat/heat.cpp)
+target_link_libraries(numcore_heat PRIVATE numcore_png numcore::numcore)
 set_target_properties(numcore_heat PROPERTIES OUTPUT_NAME heat)
+
+add_executable(numcore_spectrogram spectrogram/spectrogram.cpp)
+target_link_libraries(numcore_spectrogram PRIVATE numcore_png numcore::numcore)
+set_target_properties(numcore_spectrogram PROPERTIES OUTPUT_NAME spectrogram)
 
 add_executable(numcore_options options/options.cpp)
 target_link_libraries(numcore_options PRIVATE numcore::numcore)

@@ -82,6 +82,10 @@ if(TARGET numcore_heat)
   numcore_add_backend_tests(heat numcore_heat <backend> heat-<backend>.png)
 endif()
 
+if(TARGET numcore_spectrogram)
+  numcore_add_backend_tests(spectrogram numcore_spectrogram <backend> spectrogram-<backend>.png)
+endif()
+
 if(TARGET numcore_options)
   numcore_add_backend_tests(options numcore_options <backend>)
 endif()

@@ -27,7 +27,8 @@ enum class Primitive : std::uint8_t {
   distance,
   normalize,
   convolution,
-  attention
+  attention,
+  fourier
 };
 
 [[nodiscard]] NUMCORE_API std::string_view to_string(Primitive primitive) noexcept;

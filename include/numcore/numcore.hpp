@@ -9,6 +9,7 @@
 #include "numcore/elementwise.hpp"
 #include "numcore/elementwise_function.hpp"
 #include "numcore/error.hpp"
+#include "numcore/fft.hpp"
 #include "numcore/gradients.hpp"
 #include "numcore/index.hpp"
 #include "numcore/interop.hpp"

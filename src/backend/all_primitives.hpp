@@ -1,6 +1,7 @@
 // Every primitive. A backend has a `run` for each, declared from this list.
 #pragma once
 
+#include "backend/fourier_primitives.hpp"
 #include "backend/fused.hpp"
 #include "backend/indexing_primitives.hpp"
 #include "backend/layer_primitives.hpp"
@@ -14,6 +15,7 @@
   X(Map) X(Fused) X(Copy) X(Gather) X(Reduce) X(Scan) X(Matmul)                 \
   NUMCORE_RANDOM_PRIMITIVES(X)                                                  \
   NUMCORE_STATISTICS_PRIMITIVES(X)                                              \
+  NUMCORE_FOURIER_PRIMITIVES(X)                                                 \
   X(FusedReduce)                                                                \
   NUMCORE_INDEXING_PRIMITIVES(X) NUMCORE_ROW_PRIMITIVES(X) NUMCORE_LAYER_PRIMITIVES(X)
 // clang-format on

@@ -43,12 +43,17 @@ class Program {
 
   /// A new tensor of `result`, rounded once to `dtype`. There must be an input.
   [[nodiscard]] Tensor run(Value result, DType dtype) {
+    Tensor out = new_tensor(operation_, shape_, dtype, inputs_.front().device());
+    run_into(result, out);
+    return out;
+  }
+
+  /// The same into a tensor that the inputs broadcast to, and do not overlap.
+  void run_into(Value result, const Tensor& out) {
     if (result.source != Fused::Source::step || result.index + 1 != steps_.size())
       static_cast<void>(step(Function::identity, {result}));
-    steps_.back().result = dtype;
-    Tensor out = new_tensor(operation_, shape_, dtype, inputs_.front().device());
+    steps_.back().result = out.dtype();
     apply(Fused{steps_, inputs_, constants_, out});
-    return out;
   }
 
  private:

@@ -61,6 +61,7 @@ void add_layers(Family family);
 void add_random(Family family);
 void add_special(Family family);
 void add_statistics(Family family);
+void add_fft(Family family);
 void add_gradients(Family family);
 void add_io(Family family);
 

@@ -24,6 +24,7 @@ struct Table {
     add_random({"random", definitions});
     add_special({"special", definitions});
     add_statistics({"stats", definitions});
+    add_fft({"fft", definitions});
     add_gradients({"grad", definitions});
     add_io({"io", definitions});
     for (const Operation::Definition& definition : definitions) handles.emplace_back(definition);

@@ -20,6 +20,14 @@ Value parse_default(std::string_view text) {
   if (text == "None") return {};
   if (text == "True" || text == "False") return text == "True";
   if (text.starts_with('\'')) return std::string(text.substr(1, text.size() - 2));
+  if (text.starts_with('[')) {  // With no space after its commas, which would end the parameter.
+    List items;
+    for (std::size_t start = 1, end = 0; start < text.size(); start = end + 1) {
+      end = std::min(text.find(',', start), text.size() - 1);
+      items.push_back(parse_default(text.substr(start, end - start)));
+    }
+    return items;
+  }
   if (const auto integer = parse_number<std::int64_t>(text)) return *integer;
   if (const auto real = parse_number<double>(text)) return *real;
   fail(ErrorKind::syntax, "registry: {} cannot be a default in a signature", text);

@@ -17,7 +17,7 @@ function(numcore_add_instruction_set name vector_bytes vector_registers)
 endfunction()
 
 # The vector type has no multiply-add of its own.
-set_source_files_properties(simd/gemm.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+set_source_files_properties(simd/fourier.cpp simd/gemm.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 
 numcore_add_instruction_set(baseline 16 16)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")

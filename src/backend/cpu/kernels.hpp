@@ -9,6 +9,7 @@
 
 #include "backend/all_primitives.hpp"
 #include "backend/cpu/distance_loops.hpp"
+#include "backend/cpu/fourier_loops.hpp"
 #include "backend/cpu/indexing_loops.hpp"
 #include "backend/cpu/layer_loops.hpp"
 #include "backend/cpu/random_loops.hpp"
@@ -39,9 +40,10 @@ inline constexpr std::array basic_kernels{
     Kernel{"gemv", Primitive::matmul},
 };
 
-inline constexpr auto all_kernels = std::apply(
-    [](auto... kernels) { return std::array{kernels...}; },
-    std::tuple_cat(basic_kernels, random_kernels, indexing_kernels, statistics_kernels, row_kernels, layer_kernels));
+inline constexpr auto all_kernels =
+    std::apply([](auto... kernels) { return std::array{kernels...}; },
+               std::tuple_cat(basic_kernels, random_kernels, indexing_kernels, statistics_kernels, row_kernels,
+                              layer_kernels, fourier_kernels));
 
 /// A name from `all_kernels`. Any other does not compile.
 class KernelName {

@@ -138,6 +138,7 @@ using ReduceTable = std::array<ByDType<ReduceLoops>, static_cast<std::size_t>(Re
 // Each in the header of its name.
 struct ChainLoops;
 struct DistanceLoops;
+struct FourierLoops;
 struct IndexingLoops;
 struct LayerLoops;
 struct RandomLoops;
@@ -154,6 +155,7 @@ struct Loops {
   const ByDType<ScanLoops>& running_product;
   const ByDType<ProductLoops>& product;
   const RandomLoops& random;
+  const FourierLoops& fourier;
   const IndexingLoops& indexing;
   const DistanceLoops& distances;
   const LayerLoops& layers;

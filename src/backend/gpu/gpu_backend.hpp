@@ -93,6 +93,7 @@ class GpuBackend final : public Backend {
 [[nodiscard]] bool can_fuse(const Driver& driver);
 
 // The kernels of each further family, for `GpuBackend::kernels`.
+void list_fourier_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_indexing_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_layer_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_random_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);

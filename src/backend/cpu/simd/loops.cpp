@@ -18,6 +18,7 @@ constinit const Loops all_loops{
     running_product_loops,
     product_loops,
     random_loops,
+    fourier_loops,
     indexing_loops,
     distance_loops,
     layer_loops,

@@ -62,6 +62,7 @@ extern const ByDType<ScanLoops> running_sum_loops;
 extern const ByDType<ScanLoops> running_product_loops;
 extern const ByDType<ProductLoops> product_loops;
 extern const RandomLoops random_loops;
+extern const FourierLoops fourier_loops;
 extern const IndexingLoops indexing_loops;
 extern const DistanceLoops distance_loops;
 extern const LayerLoops layer_loops;
