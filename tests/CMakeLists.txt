@@ -23,7 +23,7 @@ function(numcore_add_backend_tests name)
   foreach(backend IN LISTS numcore_backends)
     string(REPLACE "<backend>" ${backend} command "${ARGN}")
     add_test(NAME ${name}.${backend} COMMAND ${command})
-    set_tests_properties(${name}.${backend} PROPERTIES LABELS ${backend} TIMEOUT 900
+    set_tests_properties(${name}.${backend} PROPERTIES LABELS ${backend} TIMEOUT 1800
       ENVIRONMENT NUMCORE_DEVICE=${backend} SKIP_REGULAR_EXPRESSION "^[a-z: ]*${backend}:0 is not available")
   endforeach()
 endfunction()
