@@ -228,24 +228,59 @@ FUNCTION void dft15(INOUT(Points) v) {
   reorder(v, 3 + 5, 15);
 }
 
+// An includer that knows its radices says so, since a Vulkan driver may inline every case before it drops any.
+#ifndef MAY_BE_RADIX
+#define MAY_BE_RADIX(n) 1
+#endif
+
 // Transforms the first `radix` points.
 FUNCTION void butterfly(INOUT(Points) v, i32 radix) {
   switch (radix) {
+#if MAY_BE_RADIX(2)
     case 2: dft2(v.at[0], v.at[1]); break;
+#endif
+#if MAY_BE_RADIX(3)
     case 3: dft3(v.at[0], v.at[1], v.at[2]); break;
+#endif
+#if MAY_BE_RADIX(4)
     case 4: dft4(v.at[0], v.at[1], v.at[2], v.at[3]); break;
+#endif
+#if MAY_BE_RADIX(5)
     case 5: dft5(v.at[0], v.at[1], v.at[2], v.at[3], v.at[4]); break;
+#endif
+#if MAY_BE_RADIX(6)
     case 6: dft6(v); break;
+#endif
+#if MAY_BE_RADIX(7)
     case 7: dft_prime(v, 7); break;
+#endif
+#if MAY_BE_RADIX(8)
     case 8: dft8(v); break;
+#endif
+#if MAY_BE_RADIX(9)
     case 9: dft9(v); break;
+#endif
+#if MAY_BE_RADIX(10)
     case 10: dft10(v); break;
+#endif
+#if MAY_BE_RADIX(11)
     case 11: dft_prime(v, 11); break;
+#endif
+#if MAY_BE_RADIX(12)
     case 12: dft12(v); break;
+#endif
+#if MAY_BE_RADIX(13)
     case 13: dft_prime(v, 13); break;
+#endif
+#if MAY_BE_RADIX(14)
     case 14: dft14(v); break;
+#endif
+#if MAY_BE_RADIX(15)
     case 15: dft15(v); break;
+#endif
+#if MAY_BE_RADIX(16)
     case 16: dft16(v); break;
+#endif
     default: break;
   }
 }

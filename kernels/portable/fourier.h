@@ -22,6 +22,11 @@
 #define BANK_BITS 3
 #endif
 #define Part real
+#ifdef EXACT
+#define IS_RADIX_OF(stage, n) (((RADICES >> (4 * stage)) & 15) + 1 == n)
+#define MAY_BE_RADIX(n) \
+  (IS_RADIX_OF(0, n) || IS_RADIX_OF(1, n) || IS_RADIX_OF(2, n) || IS_RADIX_OF(3, n) || IS_RADIX_OF(4, n))
+#endif
 #include "math/butterflies.h"
 
 #define TILE_POINTS (FOURIER_TILE_BYTES / POINT_BYTES)
