@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the Debian or Ubuntu packages that are missing. With --tests, also those that the tests and checks need.
-# The CUDA toolkit is not among them: the CUDA backend is built if nvcc is there.
+# Installs the Debian or Ubuntu packages that are missing. With --tests or --lint, also those that the tests or
+# scripts/lint.sh need. The CUDA toolkit is not among them: the CUDA backend is built if nvcc is there.
 set -euo pipefail
 
 packages=(
@@ -9,10 +9,10 @@ packages=(
   libvulkan-dev glslang-dev glslang-tools spirv-tools
   mesa-vulkan-drivers # lavapipe, which runs the Vulkan backend where there is no GPU
 )
-if [[ ${1:-} == --tests ]]; then
-  packages+=(vulkan-validationlayers clang-format clang-tidy python3-venv git libeigen3-dev python3-numpy
-    python3-scipy)
-fi
+case ${1:-} in
+  --tests) packages+=(vulkan-validationlayers git libeigen3-dev python3-numpy python3-scipy) ;;
+  --lint) packages+=(clang-format clang-tidy-22 python3-venv git) ;;
+esac
 
 if ! command -v apt-get >/dev/null; then
   echo "There is no apt-get here. If the build fails, install this system's packages for: ${packages[*]}" >&2

@@ -4,12 +4,15 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+scripts/install-dependencies.sh --lint
+
+# From version 22 clang-tidy skips the system headers, which makes it more than twice as fast.
 tidy() {
   # Clang refuses the switches for GCC's passes that src/backend/cpu/simd is built with.
   mkdir -p build/lint
   sed -E 's/ (-fno-(thread-jumps|tree-[a-z]+|loop-unroll-and-jam)|--param=[^ ]+)//g' build/compile_commands.json \
     >build/lint/compile_commands.json
-  run-clang-tidy -quiet -p build/lint -j "$(nproc)" "$@"
+  run-clang-tidy-22 -quiet -p build/lint -j "$(nproc)" "$@"
 }
 
 if (($# > 0)); then

@@ -85,7 +85,7 @@ TEST_CASE("NUMCORE_PROFILE reports on a whole process") {
     const std::string command = "NUMCORE_PROFILE='" + value + "' '" +
                                 std::filesystem::read_symlink("/proc/self/exe").string() +
                                 "' '-tc=profilers nest*' >/dev/null 2>'" + folder.path("errors") + "'";
-    CHECK(std::system(command.c_str()) == 0);  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
+    CHECK(std::system(command.c_str()) == 0);  // NOLINT(bugprone-command-processor,concurrency-mt-unsafe)
     return read_bytes(folder.path("errors"));
   };
   CHECK_FALSE(contains(errors_with("0"), "launches"));

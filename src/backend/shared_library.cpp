@@ -13,7 +13,7 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& candidates) {
     handle_ = ::dlopen(candidate.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle_ != nullptr) {
       const link_map* loaded = nullptr;
-      path_ = ::dlinfo(handle_, RTLD_DI_LINKMAP, &loaded) == 0 ? loaded->l_name : candidate;
+      path_ = ::dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) == 0 ? loaded->l_name : candidate;
       log(LogLevel::debug, "opened {}", path_);
       return;
     }

@@ -28,7 +28,7 @@ std::vector<Allocator::Cached>::iterator Allocator::choose(std::vector<Cached>& 
   if (blocks.empty()) return blocks.end();
   if (tracker_ == nullptr || !tracker_->is_active()) return blocks.end() - 1;
   const StreamId stream = tracker_->current_id();
-  const auto own = std::find_if(blocks.rbegin(), blocks.rend(), [&](const Cached& block) {
+  const auto own = std::ranges::find_if(blocks.rbegin(), blocks.rend(), [&](const Cached& block) {
     return std::ranges::all_of(block.usage, [&](const Use& use) { return use.stream == stream; });
   });
   if (own != blocks.rend()) return own.base() - 1;

@@ -49,7 +49,7 @@ TEST_CASE("all embedded PTX assembles") {
   for (const gpu::EmbeddedPtx& ptx : gpu::embedded_ptx()) {
     const std::string command = std::string(NUMCORE_PTXAS) + " -O1 -arch=" + ptx.architecture + " -o " +
                                 folder.path("out") + " " + folder.write("kernel.ptx", ptx.text);
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread
+    // NOLINTNEXTLINE(bugprone-command-processor,concurrency-mt-unsafe): there is one thread
     const int status = std::system(command.c_str());
     CHECK_MESSAGE(status == 0, std::string(ptx.key));
   }

@@ -8,7 +8,7 @@
 
 #include "numcore/result.hpp"
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that fails the test, with its message
   // In the environment and not in a scope, so that the threads that tests start get the same device.
   setenv("NUMCORE_DEVICE", "cpu", /*overwrite=*/0);  // NOLINT(concurrency-mt-unsafe): there is one thread so far
   const auto opened = numcore::attempt([] { const numcore::DeviceScope scope(numcore::current_device()); });
