@@ -45,7 +45,7 @@ TEST_CASE("a wrong call exits with 2 and a failure with 1, each with a message a
       {1, {"eval", "1", "--device", "cuda:63"}},
       {1, {"eval", "--jobs", "absent.jsonl"}},
       {1, {"bench", "a", "--setup", "a = ones([-1])"}},
-      {1, {"smoke", "--op", "fourier"}},
+      {1, {"smoke", "--op", "alchemy"}},
       {1, {"smoke", "--device", "vulkan:63"}},
   };
   for (const auto& [status, arguments] : calls) {
@@ -101,7 +101,7 @@ TEST_CASE("each job gets one line, and a failed one does not stop the rest") {
 not JSON
 
 {"expr": "a", "inputs": {"a": "absent.npy"}, "compile": true}
-{"expr": "split(arange(4), 2)", "compile": true, "output": ")json" +
+{"expr": "split(unique(arange(4)), 2)", "compile": true, "output": ")json" +
                            folder.path("out/7") + "\"}\r\n";
   const Reply reply = run_numcore({"eval", "--jobs", folder.write("jobs.jsonl", jobs)});
   const std::vector<std::string> lines = lines_of(reply.out);

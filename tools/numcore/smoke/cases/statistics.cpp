@@ -94,7 +94,7 @@ void add_distance_cases(Cases& cases) {
   }
   for (const std::int64_t count : {2, 16, 17, 64, 257, 515}) cases.add(distance_case(metrics[0], {{f32, {count, 2}}}));
   for (const std::int64_t depth : {1, 16, 128, 129}) {
-    cases.add(distance_case(metrics[1], {{f32, {258, depth}}, {f32, {1, depth}, View::misaligned}}));
+    cases.add(distance_case(metrics[1], {{f32, {258, depth}}, {f32, {1, depth}, View::misaligned}}), depth == 129);
   }
 }
 
