@@ -173,6 +173,8 @@ TEST_CASE("designs cover what they should") {
   CHECK(content(order) == content(random::permutation(Generator(7), 1000, {.device = Device()})));
   const Tensor cube = random::latin_hypercube(Generator(7), 1000, 3, {.dtype = f64});
   CHECK(content(floor(sort(cube(slice(), 2)) * 1000)).values == positions);
+  const Tensor fine = astype(sort(random::latin_hypercube(Generator(7), 20000, 1)(slice(), 0)), f64);
+  CHECK(all(floor(fine * 20000) == arange(20000)).item<bool>());
   CHECK(content(random::halton(1, 4, {.skip = 1, .dtype = f64})).values ==
         std::vector{1 / 2.0, 1 / 3.0, 1 / 5.0, 1 / 7.0});
   // From scipy.stats.qmc.Sobol(21201, scramble=False).fast_forward(12345).

@@ -103,6 +103,9 @@ TEST_CASE("special functions have SciPy's values at poles and limits, and NaN ou
   CHECK(content(betaincinv(2, 3, doubles({0, 1, 1.5}))) == exactly({0, 1, nan}));
   CHECK(content(hyp1f1(doubles({1, -1}), -2, 1)) == exactly({infinity, 1.5}));
   CHECK(content(hyp2f1(doubles({1, -1}), 2, 4, 2)) == exactly({infinity, 0}));
+  CHECK(content(hyp2f1(doubles({0.5, -2}), doubles({1, 2.5}), doubles({-0.5, 1.5}), 1)) == exactly({-infinity, 0}));
+  CHECK(content(astype(hyp2f1(doubles({4, 3, 0.5}), 1, doubles({1, 1, -0.5}), 3), f32)).values ==
+        std::vector{0.0625, -0.125, -2.0});
 }
 
 TEST_CASE("special functions give NaN, and soon, where their methods run out") {

@@ -89,6 +89,18 @@ TEST_CASE("quantiles keep axes, extremes and NaN") {
   CHECK(content(median(full({}, 3.0))) == Content{f32, {}, {3}});
 }
 
+TEST_CASE("large integers keep their last digits") {
+  if (!supports(current_device(), f64)) return;
+  const Tensor times = tensor({1700000500, 1700000001, 1700000102}, {.dtype = i32});
+  CHECK(content(quantile(times, 0.7, {.method = QuantileMethod::lower})) == Content{i32, {}, {1700000102}});
+  CHECK_ERROR(value, "no element", quantile(times(slice(0, 0)), 0.7, {.method = QuantileMethod::lower}));
+  const auto [counts, edges] = histogram(times, {.bins = 2});
+  CHECK(content(counts) == Content{i64, {2}, {2, 1}});
+  CHECK(content(edges) == Content{f64, {3}, {1700000001, 1700000250.5, 1700000500}});
+  const Tensor hashes = tensor({{0, 1}, {1, 1}}) + (std::int64_t{1} << 60);
+  check_near(distance::pdist(hashes, {.metric = distance::Metric::hamming}), {0.5}, 0);
+}
+
 TEST_CASE("a median's gradient goes to the middle elements") {
   const Tensor gradient = grad([](const Tensor& x) { return median(x); })(flip(counting({300})));
   CHECK(content(gradient(slice(148, 152))) == Content{f32, {4}, {0, 0.5, 0.5, 0}});
@@ -113,6 +125,10 @@ TEST_CASE("moments are accurate far from zero") {
   }
 }
 
+TEST_CASE("a variable's correlation with itself is exactly 1") {
+  CHECK(content(corrcoef(tensor({{1, 2, 3.0}, {-2, -4, -6.0}}))) == Content{f32, {2, 2}, {1, -1, -1, 1}});
+}
+
 TEST_CASE("moments are corrected for small samples, and are NaN without spread") {
   // For three zeros and a one, both corrected estimates are whole numbers.
   check_near(stats::skew(tensor({0, 0, 0, 1.0}), {.bias = false}), {2}, 1e-5);
@@ -131,6 +147,9 @@ TEST_CASE("a histogram counts by its edges") {
   CHECK(content(edges) == Content{f32, {5}, {0, 1, 2, 3, 4}});
   CHECK(content(histogram(x, tensor({-inf, 1, 1, inf})).counts) == Content{i64, {3}, {3, 0, 6}});
   CHECK(content(histogram(full({3}, 2.0), {.bins = 2}).edges) == Content{f32, {3}, {1.5, 2, 2.5}});
+  CHECK(content(histogram(full({3}, 1e6)).counts(5)) == Content{i64, {}, {3}});
+  CHECK_ERROR(value, "cannot tell", histogram(x, {.range = HistogramRange{0, 1e39}}));
+  CHECK_ERROR(unsupported, "histogram", grad([](const Tensor& v) { return sum(histogram(v).edges); })(counting({3})));
   std::mt19937 engine(8);
   for (int round = 1; round < 8; ++round) {
     CHECK(sum(histogram(as_f32(sample(999, engine)) / 7, {.bins = 3 * round}).counts).item<int>() == 999);
@@ -156,6 +175,7 @@ TEST_CASE("each metric has its definition") {
   check_near(apart(chebyshev), {4}, 0);
   check_near(apart(minkowski, 3), {std::cbrt(91.0)}, 2e-6);
   check_near(apart(minkowski, inf), {4}, 0);
+  if (supports(current_device(), f64)) check_near(apart(minkowski, 200), {4}, 0);
   check_near(apart(cosine), {1 - 16 / (5 * std::sqrt(32.0))}, 2e-7);
   check_near(apart(correlation), {1 - 2 / std::sqrt(12.75 * 16)}, 3e-7);
   check_near(apart(hamming), {0.5}, 0);

@@ -15,7 +15,7 @@ namespace numcore {
 /// The middle element, or the mean of the middle two; NaN for no elements.
 [[nodiscard]] NUMCORE_API Tensor median(const Tensor& x, const ReduceOptions& options = {});
 
-/// What a quantile is when it falls between two elements.
+/// What a quantile is when it falls between two elements. Those that choose one keep the dtype of integers.
 enum class QuantileMethod : std::uint8_t {
   linear,
   lower,
@@ -81,7 +81,7 @@ struct HistogramOptions {
 
 struct HistogramResult {
   Tensor counts;  ///< As `i64`.
-  Tensor edges;
+  Tensor edges;   ///< As `f64` for integers of 32 bits or more, if the device has it.
 };
 
 /// How many elements fall in each of some equal bins. A bin holds its lower edge, and the last its upper one too.

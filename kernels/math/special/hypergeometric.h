@@ -253,7 +253,7 @@ FUNCTION SeriesSum continue_towards_one(SeriesSum start, f64 a, f64 b, f64 c, f6
 
 // Gauss's value of 2F1 at 1.
 FUNCTION f64 hyp2f1_at_one(f64 a, f64 b, f64 c) {
-  if (c - a - b <= f64(0)) return infinity_f64();
+  if (c - a - b <= f64(0)) return gamma_sign(a) * gamma_sign(b) * gamma_sign(c) * infinity_f64();
   if (is_pole(c - a) || is_pole(c - b)) return f64(0);
   f64 sign = f64(1);
   f64 exponent = f64(0);
@@ -273,14 +273,18 @@ RARE_FUNCTION f64 hyp2f1(f64 a, f64 b, f64 c, f64 x) {
   if (is_pole(c) && !(is_pole(a) && a >= c) && !(is_pole(b) && b >= c)) return infinity_f64();
   const bool is_polynomial = is_pole(a) || is_pole(b);
   if (x == f64(1) && !is_polynomial) return hyp2f1_at_one(a, b, c);
-  if (x > f64(1) && !is_polynomial) return infinity_f64();
+  // Beyond 1 the function is real only if it is a polynomial, or Euler's form is one times a whole power.
+  const bool needs_euler = x > f64(1) && !is_polynomial;
+  if (needs_euler && !((is_pole(c - a) || is_pole(c - b)) && is_pole(-native_abs(c - a - b)))) return infinity_f64();
+  const i32 forms = is_pole(c) || (x >= f64(1) && is_polynomial) ? 1 : 4;
 
   // Large parameters make the series the more accurate of the two methods, and so it goes further.
   const f64 handover = native_abs(a) + native_abs(b) + native_abs(c) > f64(30) ? f64(0.03125) : f64(0.25);
   SeriesSum best = {f64(0), f64(0), infinity_f64(), 0};
   f64 best_power = f64(0);
+  f64 beside_root = not_a_number_f64();  // A polynomial's value where every form cancels, if it is right to 1e-25.
   NO_UNROLL
-  for (i32 form = 0; form < (is_pole(c) || x >= f64(1) ? 1 : 4) && best.error > f64(1e-13); ++form) {
+  for (i32 form = needs_euler ? 3 : 0; form < forms && best.error > f64(1e-13); ++form) {
     const bool is_pfaff = form == 1 || form == 2;
     const f64 first = (form & 2) != 0 ? c - a : a;
     const f64 second = (form & 1) != 0 ? c - b : b;
@@ -293,13 +297,18 @@ RARE_FUNCTION f64 hyp2f1(f64 a, f64 b, f64 c, f64 x) {
     if (is_close && sum.error < worst_relative_error) {
       sum = continue_towards_one(sum, first, second, c, handover, distance);
     }
+    if (form == 0 && is_polynomial && sum.scale == 0 && nc_less(sum.error * native_abs(sum.value), f64(1e-25))) {
+      beside_root = sum.error < f64(1e-3) ? sum.value : f64(0);
+    }
     if (sum.error < best.error) {
       best = sum;
       best_power = form == 0 ? f64(0) : (form == 1 ? -a : (form == 2 ? -b : c - a - b));
     }
   }
+  if (!nc_less(best.error, worst_relative_error)) return beside_root;
   if (best_power == f64(0)) return unscaled(best, make_double_word(f64(0), f64(0)));
-  const double_word rest = exact_sum(f64(1), -x);
+  if (needs_euler && !is_pole(-native_abs(f64(0.5) * best_power))) best.value = -best.value;
+  const double_word rest = needs_euler ? exact_sum(x, f64(-1)) : exact_sum(f64(1), -x);
   const double_word log_rest = extended_sum(extended_log(rest.high), make_double_word(rest.low / rest.high, f64(0)));
   return unscaled(best, extended_product(log_rest, best_power));
 }

@@ -80,7 +80,10 @@ Tensor latin_hypercube(const Generator& generator, Int n, Int d, const FloatOpti
   const DType compute = compute_type(options.dtype);
   Program program(operation, compute);
   const auto interval = program.input(transpose(shuffled(operation, generator, {d, n}, device)));
-  const auto within = program.input(uniform(generator, {n, d}, {.dtype = compute, .device = device}));
+  // Nearer to the ends of its interval, a point could round into the next.
+  const double margin = std::min(std::ldexp(static_cast<double>(n), compute == f32 ? -22 : -51), 0.5);
+  const auto within = program.input(
+      uniform(generator, {n, d}, {.low = margin, .high = 1 - margin, .dtype = compute, .device = device}));
   const auto point = program.step(Function::divide,
                                   {program.step(Function::add, {interval, within}), program.constant(std::int64_t{n})});
   return program.run(program.step(Function::minimum, {point, program.constant(next_below(1, options.dtype))}),

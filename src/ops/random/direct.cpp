@@ -61,6 +61,7 @@ Tensor normal(const Generator& generator, const Shape& shape, const NormalOption
     fail(ErrorKind::value, "{}: needs a finite mean and a finite stddev >= 0: {} and {}", operation, options.mean,
          options.stddev);
   }
+  require_within(operation, "stddev", options.stddev, 0, largest_parameter(options.dtype));
   return draw_scaled(operation, generator, Distribution::normal, options.mean, options.stddev,
                      new_tensor(operation, shape, options.dtype, device_or_current(options.device)));
 }

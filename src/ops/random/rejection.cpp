@@ -83,7 +83,9 @@ Tensor beta(const Generator& generator, const Shape& shape, double a, double b, 
   Program& program = draw.program();
   const auto log_ratio = program.step(Function::subtract, {draw.log_gamma(a), draw.log_gamma(b)});
   const auto log_odds = program.step(Function::add, {log_ratio, program.constant(std::log(a) - std::log(b))});
-  return program.run(program.step(Function::sigmoid, {log_odds}), options.dtype);
+  // This is the sigmoid, whose usual quotient skips every second float just below 1.
+  const auto surprise = program.step(Function::softplus, {program.step(Function::negative, {log_odds})});
+  return program.run(program.step(Function::exp, {program.step(Function::negative, {surprise})}), options.dtype);
 }
 
 Tensor standard_t(const Generator& generator, const Shape& shape, double df, const FloatOptions& options) {

@@ -11,6 +11,7 @@
 #include "numcore/sort.hpp"
 #include "numcore/statistics.hpp"
 #include "ops/gather.hpp"
+#include "ops/gradients/rule.hpp"
 #include "ops/nn/operands.hpp"
 #include "ops/statistics/samples.hpp"
 
@@ -37,6 +38,14 @@ HistogramResult count_between(const Tensor& x, const Tensor& edges) {
   return {narrow(counts, 0, 1, bins).clone(), edges};
 }
 
+/// The distance between the floats around `x`, which is infinite beyond their range.
+template <class Real>
+double spacing_at(double x) {
+  using Limits = std::numeric_limits<Real>;
+  if (x > Limits::max()) return Limits::infinity();
+  return std::max<double>(std::ldexp(double{Limits::epsilon()}, std::ilogb(x)), Limits::denorm_min());
+}
+
 HistogramRange range_of(const Tensor& x) {
   if (x.size() == 0) return {0, 1};
   require_untraced("histogram");
@@ -47,7 +56,8 @@ HistogramRange range_of(const Tensor& x) {
 }  // namespace
 
 HistogramResult histogram(const Tensor& x, const HistogramOptions& options) {
-  const DType dtype = compute_type(real_result("histogram", {&x}));
+  static_cast<void>(real_result("histogram", {&x}));
+  const DType dtype = moment_type(x);
   if (options.bins < 1) fail(ErrorKind::value, "histogram: bins must be positive: {}", options.bins);
   const HistogramRange range = options.range ? *options.range : range_of(x);
   const double margin = range.low == range.high ? 0.5 : 0;
@@ -56,16 +66,17 @@ HistogramResult histogram(const Tensor& x, const HistogramOptions& options) {
   if (!std::isfinite(high - low) || low > high) {
     fail(ErrorKind::value, "histogram: the range must be finite and ascending: {} to {}", low, high);
   }
-  const double epsilon = dtype == f32 ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
-  if ((high - low) / static_cast<double>(options.bins) < epsilon * std::max(-low, high)) {
+  const double largest = std::max(-low, high);
+  const double spacing = dtype == f32 ? spacing_at<float>(largest) : spacing_at<double>(largest);
+  if ((high - low) / static_cast<double>(options.bins) < spacing) {
     fail(ErrorKind::value, "histogram: {} cannot tell the edges of {} bins from {} to {} apart", dtype, options.bins,
          low, high);
   }
   const std::int64_t edges = checked_sum("histogram", options.bins, 1);
-  // An integer's edges could round to the wrong side of the least or the greatest element.
-  const DType precise = is_integer(x.dtype()) ? moment_type(x) : dtype;
-  const auto [counts, used] = count_between(x, linspace(low, high, edges, {.dtype = precise, .device = x.device()}));
-  return {counts, in_dtype("histogram", used, dtype)};
+  const auto make_edges = [&] { return Tensors{linspace(low, high, edges, {.dtype = dtype, .device = x.device()})}; };
+  // A range that was read from `x` must not pass for a constant.
+  return count_between(x,
+                       (options.range ? make_edges() : without_gradient("histogram", std::span(&x, 1), make_edges))[0]);
 }
 
 HistogramResult histogram(const Tensor& x, const Tensor& edges) {

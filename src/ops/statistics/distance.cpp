@@ -61,7 +61,11 @@ struct Pairs {
 Tensor minkowski(const Pairs& pairs, double p) {
   if (p == 1) return pairs.totals(Term::absolute);
   if (p == 2) return pairs.totals(Term::square, 0, true);
-  return std::isinf(p) ? pairs.totals(Term::greatest) : pow(pairs.totals(Term::power, p), 1 / p);
+  if (std::isinf(p)) return pairs.totals(Term::greatest);
+  // The 20th power of 0.01 is already out of the range of f32.
+  const DType wide = supports(pairs.a.device(), f64) ? f64 : f32;
+  const Pairs widened = pairs.with([&](const Tensor& x) { return in_dtype(pairs.operation, x, wide); });
+  return pow(widened.totals(Term::power, p), 1 / p);
 }
 
 Tensor directions(const Tensor& points) {
@@ -78,6 +82,13 @@ Tensor jaccard(const Pairs& pairs) {
   // NaN equals nothing, so two of these coordinates are equal only where both points are zero.
   const Pairs absent = pairs.with([&](const Tensor& x) { return where(equal(x, 0), x, std::nan("")); });
   return present.totals(Term::unequal) / maximum(absent.totals(Term::unequal), 1);
+}
+
+/// Smaller integers that are equal where the coordinates are, for those that no float can tell apart.
+Pairs ranked(const Pairs& pairs) {
+  const Tensor all = pairs.b.defined() ? concat({pairs.a, pairs.b}) : pairs.a;
+  const Tensor sorted = sort(reshape(all, {all.size()}));
+  return pairs.with([&](const Tensor& x) { return searchsorted(sorted, x); });
 }
 
 Tensor measure(const Pairs& pairs, const DistanceOptions& options) {
@@ -113,7 +124,9 @@ Tensor distances(const Pairs& pairs, const DistanceOptions& options) {
   }
   const DType compute = promote_types(moment_type(a), moment_type(b));
   const auto run = [&] {
-    const Pairs converted = pairs.with([&](const Tensor& x) { return in_dtype(operation, x, compute); });
+    const bool needs_ranks = options.metric == Metric::hamming && is_integer(a.dtype()) && size_of(a.dtype()) == 8;
+    const Pairs converted =
+        (needs_ranks ? ranked(pairs) : pairs).with([&](const Tensor& x) { return in_dtype(operation, x, compute); });
     return Tensors{in_dtype(operation, measure(converted, options), dtype)};
   };
   return without_gradient(operation, std::array{a, b}, run).front();

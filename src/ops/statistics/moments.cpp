@@ -57,7 +57,9 @@ Tensor cov(const Tensor& x, const CovOptions& options) {
 
 Tensor corrcoef(const Tensor& x, const CorrcoefOptions& options) {
   const Tensor scores = standard_scores(centred_variables("corrcoef", x, options.rowvar));
-  const Tensor coefficients = products_of_rows(scores) / static_cast<double>(scores.shape()[1]);
+  const Tensor products = products_of_rows(scores);
+  const Tensor squares = real(diagonal(products));
+  const Tensor coefficients = products / sqrt(outer(squares, squares));
   return as_result("corrcoef", is_complex(x.dtype()) ? coefficients : clip(coefficients, -1, 1), x);
 }
 

@@ -49,7 +49,8 @@ class OrderStatistics {
     std::ranges::sort(ranks_);
     ranks_.erase(std::unique(ranks_.begin(), ranks_.end()), ranks_.end());
     // A sort also has a gradient, since it knows where each element came from.
-    if (rows.shape()[1] < least_row_for_selection || ranks_.size() > Select::most_ranks || is_followed(rows)) {
+    if (rows.shape()[1] < least_row_for_selection || ranks_.size() > Select::most_ranks || is_followed(rows) ||
+        !is_float(rows.dtype())) {
       const Tensor sorted = transpose(sort(rows));
       const Tensor last = sorted(-1);
       elements_ = where(isnan(last), last, pick(sorted, ranks_));
@@ -101,7 +102,9 @@ Tensor between(std::string_view operation, const Tensor& low, const Tensor& high
 /// Each of `q` is a part of `whole`. They lie along the first axis of the result if `is_list`.
 Tensor quantiles(std::string_view operation, const Tensor& x, std::span<const double> q, double whole, bool is_list,
                  const QuantileOptions& options) {
-  const DType dtype = real_result(operation, {&x});
+  const DType real = real_result(operation, {&x});
+  const bool interpolates = options.method == QuantileMethod::linear || options.method == QuantileMethod::midpoint;
+  const DType dtype = is_integer(x.dtype()) && !interpolates ? x.dtype() : real;
   const Samples samples(operation, x, options.axis, options.keepdims);
   Shape shape = is_list ? Shape{std::ssize(q)} : Shape{};
   for (const std::int64_t extent : samples.result_shape) shape.push_back(extent);
@@ -111,6 +114,9 @@ Tensor quantiles(std::string_view operation, const Tensor& x, std::span<const do
     places.add(part / whole, samples.size(), options.method);
   }
   if (x.size() == 0 || q.empty()) {
+    if (checked_size(operation, shape) == 0) return new_tensor(operation, shape, dtype, x.device());
+    if (is_integer(dtype))
+      fail(ErrorKind::value, "{}: there is no element to choose in the shape {}", operation, x.shape());
     return new_filled(operation, shape, std::numeric_limits<double>::quiet_NaN(), dtype, x.device());
   }
   const OrderStatistics elements(operation, in_dtype(operation, samples.rows, dtype), places);
