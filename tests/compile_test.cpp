@@ -111,7 +111,7 @@ TEST_CASE("a function is traced once for each signature") {
   const auto scaled =
       compile([&](const Tensor& x, const Tensor& factor) { return ++traces, x * factor; }, {.most_signatures = 1});
   for (const double factor : {2.0, 3.0})
-    CHECK(content(scaled(ones({1}, {.dtype = f16}), factor)) == Content{f16, {1}, {factor}});
+    CHECK(content(scaled(ones({1}, {.dtype = f16}), factor * 65536)) == Content{f32, {1}, {factor * 65536}});
   CHECK(traces == 7);
   CHECK_ERROR(value, "most_signatures", compile([] {}, {.most_signatures = 0}));
 }
@@ -162,6 +162,10 @@ TEST_CASE("a replay draws what eager calls would") {
   const random::Generator replayed(7);
   for (int call = 0; call < 3; ++call) CHECK(values(compiled(replayed)) == values(draw(eager)));
   CHECK(replayed.offset() == eager.offset());
+
+  const auto with_draw = [](const random::Generator& g) { return std::pair(random::uniform(g, {2}), g); };
+  CHECK(compile(with_draw)(replayed).second.offset() == with_draw(eager).second.offset());
+  CHECK_ERROR(unsupported, "generator that it made", compile([&] { return with_draw(random::Generator(1)); })());
 }
 
 TEST_CASE("what cannot be traced is refused, and errors come through") {
@@ -170,7 +174,8 @@ TEST_CASE("what cannot be traced is refused, and errors come through") {
   CHECK_ERROR(unsupported, "masked_select", compile([](const Tensor& v) { return masked_select(v, v > 0); })(x));
   CHECK_ERROR(shape, "add", compile([](const Tensor& v) { return v + ones({2}); })(x));
   Tensor escaped;
-  compile([&](const Tensor& v) { escaped = v + 1; })(x);
+  CHECK_ERROR(unsupported, "keeps a tensor", compile([&](const Tensor& v) { return escaped = v + 1; })(x));
+  CHECK_ERROR(unsupported, "keeps a tensor", compile([&](const Tensor& v) { escaped = v(0); })(x));
   CHECK_ERROR(unsupported, "placeholder", escaped + 1);
   CHECK_ERROR(unsupported, "placeholder", compile([&] { return escaped + 1; })());
 

@@ -190,6 +190,8 @@ TEST_CASE("kinks and ties follow PyTorch") {
               return nn::max_pool2d(reshape(x, {2, 2}), 2);
             },
             {1, 2, 2, 2}) == Slopes{0, 1, 0, 0});
+  const auto padded_pool = [](const Tensor& x) { return nn::max_pool2d(reshape(x, {2, 2}), 2, {.padding = 1}); };
+  CHECK(slope_of(padded_pool, {-infinity, -infinity, -infinity, 1}) == Slopes{1, 1, 1, 1});
   CHECK(slope_of([](const Tensor& x) { return pow(x, 0) + pow(x, 1) + stddev(x); }, {0, 0}) == Slopes{1, 1});
   CHECK(slope_of([](const Tensor& x) { return nn::silu(x) + nn::gelu(x); }, {-infinity, infinity}) == Slopes{0, 2});
   // What a selection leaves out gets no gradient, even from an infinite one.

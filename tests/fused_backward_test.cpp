@@ -238,5 +238,15 @@ TEST_CASE("fused backward kernels can be differentiated again, in both modes, an
   }
 }
 
+TEST_CASE("attention's gradient in f16 keeps its digits under any scale of the loss") {
+  const Tensors xs{zeros({1, 64}, {.dtype = f16}), astype(eye(64)(slice(0, 2)), f16),
+                   astype(tensor({{4.0}, {-4.0}}) * ones({64}), f16)};
+  const auto pullback = vjp([](const Tensors& x) { return nn::attention(x[0], x[1], x[2]); }, xs).pullback;
+  for (const double scale : {0x1p-24, 1024.0}) {
+    const Tensor of_query = pullback(full({1, 64}, scale, {.dtype = f16}))[0];
+    CHECK(of_query(0, slice(0, 3)).to_vector<double>() == std::vector{16 * scale, -16 * scale, 0.0});
+  }
+}
+
 }  // namespace
 }  // namespace numcore::test

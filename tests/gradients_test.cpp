@@ -161,6 +161,25 @@ TEST_CASE("a custom gradient takes the place of the rules") {
   CHECK_ERROR(unsupported, "is not an input", grad(captures)(x[0]));
 }
 
+TEST_CASE("a custom rule that works on the host has a gradient, and no further derivatives") {
+  const TensorFunction doubled = custom_gradient(
+      [](const Tensors& x) { return Tensors{x[0] * 2}; },
+      [](const Tensors&, const Tensors&, const Tensors& g) { return Tensors{full({}, 2 * g[0].item<float>())}; });
+  const auto f = [&](const Tensor& x) { return square(doubled({x})[0]); };
+  CHECK(grad(f)(ones({})).item<double>() == 8);
+  CHECK_ERROR(unsupported, "backward function", jvp(f, ones({}), ones({})));
+  CHECK_ERROR(unsupported, "backward function", grad(grad(f))(ones({})));
+}
+
+TEST_CASE("check_gradients finds a wrong rule for a small derivative") {
+  const auto with_slope = [](double slope) {
+    return custom_gradient([](const Tensors& x) { return Tensors{x[0] * 1e-3}; },
+                           [=](const Tensors&, const Tensors&, const Tensors& g) { return Tensors{slope * g[0]}; });
+  };
+  CHECK(check_gradients(with_slope(1e-3), Tensors{ones({40})}).passed);
+  CHECK_FALSE(check_gradients(with_slope(0), Tensors{ones({40})}).passed);
+}
+
 TEST_CASE("check_gradients finds a rule that is right to first order only") {
   const TensorFunction f = custom_gradient(
       [](const Tensors& x) { return Tensors{x[0] * x[0]}; },
@@ -184,6 +203,16 @@ TEST_CASE("checkpoint gives the same gradients, of captured tensors and through 
   }
   const Tensor outside = zeros({40});
   CHECK_ERROR(value, "writes to", grad(checkpoint([&](const Tensor& x) { return sum(outside.assign(x)); }))(w[0]));
+
+  Tensor factor;
+  const auto rebinds = [&](Tensor h) {
+    for (const double value : {2.0, 3.0}) {
+      factor = full({}, value);
+      h = checkpoint([&](const Tensor& v) { return v * factor; })(h);
+    }
+    return sum(h);
+  };
+  CHECK_ERROR(value, "capture tensors by value", grad(rebinds)(w[0]));
 }
 
 TEST_CASE("on a chain of 64 layers checkpoint cuts the peak of memory to a quarter") {

@@ -93,7 +93,7 @@ double train(const Examples& all, bool is_eager) {
 int main(int argc, char** argv) try {
   std::vector<const char*> words(argv + 1, argv + argc);
   const bool is_eager = std::erase(words, std::string_view("--eager")) > 0;
-  if (words.empty() || words.size() > 2) {
+  if (words.empty() || words.size() > 2 || words[0][0] == '-') {
     std::cerr << "usage: digits DIGITS.npz [DEVICE] [--eager]\n";
     return 2;
   }

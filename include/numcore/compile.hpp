@@ -43,7 +43,7 @@ struct NUMCORE_API Signature {
     key.append(reinterpret_cast<const char*>(&value), sizeof(value));
   }
 
-  /// A number as a tensor of rank 0, with the dtype and device of the first float tensor.
+  /// A number as a tensor of rank 0, in `f64` if a tensor of the call has that precision, and else in `f32`.
   [[nodiscard]] Tensor tensor_for(const Scalar& number) const;
 
   Tensors tensors;
@@ -55,6 +55,7 @@ struct NUMCORE_API Signature {
 struct Outcome {
   Tensors tensors;
   std::shared_ptr<const void> form;
+  std::vector<random::Generator> generators = {};  ///< Those in `form`.
 };
 
 class NUMCORE_API Compiler {
@@ -160,6 +161,7 @@ class Compiled {
         const auto result = std::make_shared<decltype(call())>(call());
         detail::for_each_leaf(*result, [&]<class Leaf>(Leaf& leaf) {
           if constexpr (std::same_as<Leaf, Tensor>) outcome.tensors.push_back(std::exchange(leaf, Tensor()));
+          if constexpr (std::same_as<std::remove_const_t<Leaf>, random::Generator>) outcome.generators.push_back(leaf);
         });
         outcome.form = result;
       }

@@ -54,14 +54,14 @@ struct CheckGradientsOptions {
   ByName by_name = {};
   Int order = 2;
   std::optional<double> step = {};       ///< By default 1e-6 in double precision, and 2e-3 in single.
-  std::optional<double> tolerance = {};  ///< Relative to the derivative, or to 1. By default 1e-6 or 1e-2.
+  std::optional<double> tolerance = {};  ///< Relative to the derivative. By default 1e-6 or 1e-2.
   bool forward_mode = true;              ///< Whether `jvp` is checked too.
   std::uint64_t seed = 0;
 };
 
 struct GradientCheck {
   bool passed = true;
-  double error = 0;          ///< The largest relative one.
+  double error = 0;          ///< The largest relative one, less what rounding in the differences explains.
   std::string message = {};  ///< Describes the first failure.
 
   explicit operator bool() const noexcept { return passed; }
@@ -226,7 +226,7 @@ struct CustomGradientOptions {
 };
 
 /// `forward`, which may launch your own kernels, with `backward` as its rule. Higher derivatives and forward mode work
-/// if `backward` is itself differentiable.
+/// if `backward` is itself differentiable, and linear in the cotangents.
 [[nodiscard]] NUMCORE_API TensorFunction custom_gradient(TensorFunction forward, Backward backward,
                                                          const CustomGradientOptions& options = {});
 
@@ -235,7 +235,7 @@ struct CustomGradientOptions {
 /// `Tensors`.
 template <class F>
 [[nodiscard]] auto checkpoint(F f) {
-  return [shared = std::make_shared<const F>(std::move(f))](auto... arguments) {
+  return [shared = std::make_shared<const F>(std::move(f))](const auto&... arguments) {
     using Value = std::remove_cvref_t<decltype((*shared)(arguments...))>;
     return detail::from_list<Value>(
         detail::checkpoint([=]() -> Tensors { return detail::as_list((*shared)(arguments...)); }));

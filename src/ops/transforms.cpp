@@ -23,7 +23,7 @@ void run_or_trace(const Instruction& instruction) {
 void require_untraced(std::string_view operation) {
   if (transforms.tracer == nullptr) return;
   fail(ErrorKind::unsupported,
-       "{}: needs a tensor's elements on the host, and compile is tracing; call it outside the compiled function",
+       "{}: needs values that are not known while compile is tracing; call it outside the compiled function",
        operation);
 }
 

@@ -1,5 +1,6 @@
 // Steps whose gradients the user decides: cut, observed, replaced, or computed again.
 
+#include <algorithm>
 #include <map>
 
 #include "numcore/create.hpp"
@@ -12,19 +13,21 @@
 namespace numcore {
 namespace {
 
-/// Hides a function from all levels, and notes which tensors from before it the function reads.
+/// Notes which tensors from before it a function reads.
 class Enclosure final : public Level {
  public:
   explicit Enclosure(std::string_view operation) : operation_(operation) {}
 
-  [[nodiscard]] Tensors run(const std::function<Tensors()>& compute) {
-    const LevelScope alone(this);
+  /// Only the levels from `visible` outwards see the function.
+  [[nodiscard]] Tensors run(const std::function<Tensors()>& compute, Level* visible = nullptr) {
+    outer = visible;
+    const LevelScope innermost(this);
     Tensors results = compute();
     record(results, {}, nullptr);
     return results;
   }
 
-  /// Each frame that was read, whole, as a vector.
+  /// Each frame that was read, whole, as a vector, the oldest first.
   [[nodiscard]] Tensors frames() const {
     Tensors all;
     for (const auto& [serial, frame] : read_) all.push_back(frame);
@@ -83,6 +86,20 @@ bool has_forward_level() {
   return false;
 }
 
+/// Fails if the second run of a function has read another tensor in place of one that the first read. Other changes
+/// may be harmless: a rule hides its constants, and the first run may have filled a cache.
+void require_same_reads(const Tensors& first, const Tensors& second) {
+  Tensors dropped;
+  Tensors added;
+  std::ranges::set_difference(first, second, std::back_inserter(dropped), {}, serial_of, serial_of);
+  std::ranges::set_difference(second, first, std::back_inserter(added), {}, serial_of, serial_of);
+  for (const Tensor& x : added) {
+    const auto is_alike = [&](const Tensor& y) { return y.dtype() == x.dtype() && y.size() == x.size(); };
+    if (std::ranges::none_of(dropped, is_alike)) continue;
+    fail(ErrorKind::value, "the function read another {} tensor the second time; capture tensors by value", x.dtype());
+  }
+}
+
 struct Recomputation {
   std::function<Tensors()> compute;
   std::vector<Saved> frames;
@@ -97,17 +114,31 @@ struct Recomputation {
       all.push_back(*frame);
     }
     if (transforms.tracer != nullptr) transforms.tracer->start_recomputation();
+    Enclosure enclosure("the second run");
     const Tensors results = [&] {
       RepeatedDraws draws(counters, true);
       const DrawLogScope repeating(&draws);
       const DeviceScope on(device);
-      return compute();
+      return enclosure.run(compute, &level);
     }();
+    require_same_reads(all, enclosure.frames());
     require_matching("the second run", "cotangent", results, cotangents);
     const Tensors found = level.pull_back(results, cotangents, all, ReverseLevel::Steps::consumed);
     for (std::size_t i = 0; i < found.size(); ++i) gradients.set(i, found[i]);
   }
 };
+
+/// For a gradient that no level saw being made from the cotangents: it has no derivative, and must not pass for a
+/// constant.
+Tensor made_unseen(const Tensor& gradient, const Tensors& cotangents) {
+  const auto refuse = [](std::span<const Tensor> /*cotangents*/, Gradients& /*gradients*/) {
+    fail(ErrorKind::unsupported,
+         "forward mode and higher orders need it to use tensor operations on the cotangents, and to give an undefined "
+         "Tensor for zero");
+  };
+  return recorded_as_step("a custom backward function", cotangents, {gradient},
+                          [&](const Tensors& /*results*/) -> Pullback { return refuse; })[0];
+}
 
 Pullback custom_pullback(const Backward& backward, const Tensors& inputs, const Tensors& results,
                          std::size_t captured) {
@@ -131,7 +162,11 @@ Pullback custom_pullback(const Backward& backward, const Tensors& inputs, const 
       given[i] = given[i].defined() ? contiguous(given[i]) : zeros_like(ys[i]);
     const Tensors found = backward(xs, ys, given);
     require_matching("backward", "gradient", xs, found);
-    for (std::size_t i = 0; i < found.size(); ++i) gradients.set(i, found[i]);
+    const bool is_differentiated = std::ranges::any_of(given, is_followed);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      const bool is_unseen = is_differentiated && is_differentiable(found[i]) && !is_followed(found[i]);
+      gradients.set(i, is_unseen ? made_unseen(found[i], given) : found[i]);
+    }
   };
 }
 

@@ -72,8 +72,11 @@ class Checker {
     const Tensors behind = moved_by(-step);
     const Tensors slopes = options_.forward_mode ? jvp(f, xs, tangents).tangent : Tensors();
 
-    const auto judge = [&](const char* mode, double difference, double scale) {
-      const double error = difference / std::max(scale, 1.0);
+    // Rounding the function's values leaves about this much in a difference, for each unit of their size.
+    const double noise = 8 * (is_double ? 0x1p-52 : 0x1p-23) / step;
+    const auto judge = [&](const char* mode, double difference, double slope_size, double value_size) {
+      const double excused = noise * std::max(value_size, 1.0);
+      const double error = std::max(difference - excused, 0.0) / std::max(slope_size, excused);
       if (!std::isnan(verdict.error) && !(error <= verdict.error)) verdict.error = error;
       if (error <= tolerance || !verdict.passed) return;
       verdict.passed = false;
@@ -81,15 +84,18 @@ class Checker {
                                order, input, error, tolerance);
     };
     double projection = 0;
-    double size = 0;
+    double slope_squares = 0;
+    double value_squares = 0;
     for (std::size_t i = 0; i < ahead.size(); ++i) {
       if (!cotangents[i].defined()) continue;
       const Tensor estimate = (ahead[i] - behind[i]) / (2 * step);
       projection += sum(real(conj(cotangents[i]) * estimate)).item<double>();
-      size += sum(square(abs(estimate))).item<double>();
-      if (options_.forward_mode) judge("forward", largest(slopes[i] - estimate), largest(estimate));
+      slope_squares += sum(square(abs(estimate))).item<double>();
+      value_squares += sum(square(abs(ahead[i]))).item<double>();
+      if (options_.forward_mode) judge("forward", largest(slopes[i] - estimate), largest(estimate), largest(ahead[i]));
     }
-    judge("reverse", std::abs(sum(real(conj(gradient) * direction)).item<double>() - projection), std::sqrt(size));
+    judge("reverse", std::abs(sum(real(conj(gradient) * direction)).item<double>() - projection),
+          std::sqrt(slope_squares), std::sqrt(value_squares));
   }
 
   const CheckGradientsOptions& options_;

@@ -41,7 +41,10 @@ Evaluation compiled(Program& program, bool explain, std::ostream& messages) {
   const auto form = std::make_shared<Value>();
   const auto function = compile([&program, form](const Tensors& inputs) {
     Tensors results;
-    *form = with_tensors(program.run(inputs), [&](const Tensor& x) { return results.emplace_back(x); });
+    *form = with_tensors(program.run(inputs), [&](const Tensor& x) {
+      results.push_back(x);
+      return Tensor();
+    });
     return results;
   });
   try {

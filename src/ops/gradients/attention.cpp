@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "numcore/create.hpp"
+#include "numcore/elementwise.hpp"
 #include "numcore/matmul.hpp"
 #include "numcore/nn/normalization.hpp"
 #include "numcore/operators.hpp"
@@ -48,6 +49,14 @@ Tensor product(const Tensor& a, const Tensor& b) {
 
 Tensor joined(const Tensors& parts, int axis) { return parts.size() == 1 ? parts[0] : concat(parts, {.axis = axis}); }
 
+/// The gradients of the scores are rounded to the inputs' dtype for their products, and f16 has little range. This is a
+/// power of two for each head's cotangent that brings a bound on them just below the top of that range.
+Tensor gain_for_f16(const Tensor& cotangent, const Tensor& values) {
+  const auto largest = [](const Tensor& x) { return widened(max(abs(x), {.axis = {-2, -1}, .keepdims = true})); };
+  const Tensor bound = largest(cotangent) * maximum(largest(values) * values.shape()[-1], 1);
+  return exp2(clip(floor(14 - log2(bound)), -60, 60));
+}
+
 /// A function from the inputs of an `Attention` and its cotangent to the gradients that are wanted of the first four.
 struct AttentionGradient {
   enum Input : std::size_t { q, k, v, mask, g };
@@ -67,10 +76,12 @@ struct AttentionGradient {
     if (x[q].device().kind() == DeviceKind::cpu) {
       for (const Input input : {q, k, v, g}) x[input] = widened(x[input]);
     }
+    const Tensor gain = x[g].dtype() == f16 ? gain_for_f16(x[g], x[v]) : Tensor();
+    if (gain.defined()) x[g] = astype(x[g] * gain, f16);
     Tensors found = of_heads(x, 0);
-    // Scaling last keeps the gradients of the scores further from the subnormals of f16.
-    for (const Input input : {q, k}) {
-      if (wanted[input]) found[input] *= scale;
+    for (const Input input : {q, k, v}) {
+      if (wanted[input] && gain.defined()) found[input] /= gain;
+      if (wanted[input] && input != v) found[input] *= scale;
     }
     return found;
   }

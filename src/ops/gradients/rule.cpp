@@ -27,7 +27,9 @@ const Tensor& Saved::operator*() const {
 }
 
 void fail_without_rule() {
-  fail(ErrorKind::unsupported, "it has no rule; supply one with custom_gradient, or cut the path with stop_gradient");
+  fail(ErrorKind::unsupported,
+       "it has no rule; supply one with custom_gradient (inside a backward function too, for forward mode and higher "
+       "orders), or cut the path with stop_gradient");
 }
 
 Pullback no_pullback() {
@@ -52,8 +54,9 @@ bool is_followed(const Tensor& x) {
 
 Wanted followed_among(std::span<const Tensor> inputs, std::span<const Tensor> outputs) {
   Wanted wanted(inputs.size());
-  if (std::ranges::any_of(outputs, is_differentiable))
-    std::transform(inputs.begin(), inputs.end(), wanted.begin(), is_followed);
+  if (std::ranges::any_of(outputs, is_differentiable)) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) wanted[i] = is_followed(inputs[i]);
+  }
   return wanted;
 }
 

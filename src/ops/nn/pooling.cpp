@@ -72,14 +72,22 @@ Tensor maxima_of(std::string_view operation, const Tensor& windows) {
   return program.run(combine(program, Function::maximum, windows), windows.dtype());
 }
 
-/// A window's first maximum takes all of the gradient, which `max` would share among ties.
-Pullback to_first_maximum(const Tensor& windows) {
-  return [saved = Saved(windows)](std::span<const Tensor> g, Gradients& gradients) {
+/// Its place in each window, counted by rows.
+Tensor first_maximum(const Tensor& windows) {
+  Shape merged = windows.shape();
+  merged.erase(merged.size() - 1);
+  merged[-1] = window_size(windows);
+  return argmax(reshape(windows, merged), {.axis = -1});
+}
+
+/// A window's first maximum takes all of the gradient, which `max` would share among ties. The padding ties
+/// with a window of the lowest value, so `inside` has the same windows of an image that is true but for its padding.
+Pullback to_first_maximum(const Tensor& windows, const Tensor& inside) {
+  return [saved = Saved(windows), inside](std::span<const Tensor> g, Gradients& gradients) {
+    Tensor first = first_maximum(reframed(*saved));
+    if (inside.defined()) first = maximum(first, first_maximum(inside));
     const Shape& shape = saved->shape();
-    Shape merged = g[0].shape();
-    merged.push_back(window_size(*saved));
-    const Tensor first = argmax(reshape(reframed(*saved), merged), {.axis = -1});
-    const Tensor places = reshape(arange(merged[-1], {.device = first.device()}), {shape[-2], shape[-1]});
+    const Tensor places = reshape(arange(window_size(*saved), {.device = first.device()}), {shape[-2], shape[-1]});
     gradients.set(0, where(equal(expand_dims(first, {-2, -1}), places), expand_dims(g[0], {-2, -1}), 0));
   };
 }
@@ -90,10 +98,13 @@ Tensor max_pool2d(const Tensor& x, const Dims& size, const PoolOptions& options)
   constexpr std::string_view operation = "nn.max_pool2d";
   static_cast<void>(real_result(operation, {&x}));
   const Tensor windows = windows_of(operation, x, size, options, lowest_of(x.dtype()));
+  const auto derive = [&](const Tensors& /*results*/) {
+    if (windows.shares_storage(x)) return to_first_maximum(windows, {});
+    const Tensor image = ones({x.shape()[-2], x.shape()[-1]}, {.dtype = bool_, .device = x.device()});
+    return to_first_maximum(windows, windows_of(operation, image, size, options, false));
+  };
   return with_gradient(
-             operation, std::span(&windows, 1), [&] { return Tensors{maxima_of(operation, windows)}; },
-             [&](const Tensors&) { return to_first_maximum(windows); })
-      .front();
+      operation, std::span(&windows, 1), [&] { return Tensors{maxima_of(operation, windows)}; }, derive)[0];
 }
 
 Tensor avg_pool2d(const Tensor& x, const Dims& size, const PoolOptions& options) {

@@ -129,7 +129,7 @@ std::shared_ptr<Entry> new_entry(const Signature& signature, const Arguments& ar
     const TracerScope tracing(trace.get());
     return body(arguments.placeholders(*trace));
   }();
-  trace->finish(std::move(outcome.tensors));
+  trace->finish(std::move(outcome.tensors), outcome.generators);
   const std::size_t traced_steps = trace->instructions.size();
   drop_repeated_work(*trace);
   drop_dead_work(*trace);
@@ -186,11 +186,13 @@ void Signature::add(const random::Generator& generator) {
 }
 
 Tensor Signature::tensor_for(const Scalar& number) const {
+  // Never a narrow float, in which a rate of 1e-8 is 0 and a decay of 0.999 is 1.
+  const auto is_double = [](const Tensor& x) { return x.defined() && part_type(x.dtype()) == f64; };
   const auto is_inexact = [](const Tensor& x) { return x.defined() && kind_of(x.dtype()) >= NumberKind::real; };
-  const auto first = std::ranges::find_if(tensors, is_inexact);
-  if (first != tensors.end()) return new_filled("compile", {}, number, part_type(first->dtype()), first->device());
-  const auto any = std::ranges::find_if(tensors, &Tensor::defined);
-  return new_filled("compile", {}, number, f32, any != tensors.end() ? any->device() : current_device());
+  auto model = std::ranges::find_if(tensors, is_inexact);
+  if (model == tensors.end()) model = std::ranges::find_if(tensors, &Tensor::defined);
+  return new_filled("compile", {}, number, std::ranges::any_of(tensors, is_double) ? f64 : f32,
+                    model != tensors.end() ? model->device() : current_device());
 }
 
 Compiler::Compiler(const TraceOptions& options) : state_(std::make_shared<State>()) {

@@ -1,5 +1,6 @@
 #include "transform/compile/trace.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "ops/draw.hpp"
@@ -39,7 +40,7 @@ Counter Trace::reserve(const random::Generator& generator, std::uint64_t blocks)
   return {reservations.size() - 1, 0};
 }
 
-void Trace::finish(Tensors returned) {
+void Trace::finish(Tensors returned, std::span<const random::Generator> generators) {
   results = std::move(returned);
   for (const Tensor& x : results) {
     if (!x.defined()) continue;
@@ -47,7 +48,43 @@ void Trace::finish(Tensors returned) {
     Buffer& buffer = buffers[buffer_of(x)];
     if (buffer.role == Buffer::Role::temporary) buffer.role = Buffer::Role::result;
   }
+  refuse_escaped_tensors();
+  refuse_own_generators(generators);
   fix_own_generators();
+}
+
+// A function that keeps a tensor, as in `w = w - step`, has a state that no replay would advance. Once each tensor of
+// the trace is a view of its own, any further holder of a storage is outside.
+void Trace::refuse_escaped_tensors() {
+  std::vector<long> holders(buffers.size(), 1);
+  const auto count = [&](std::span<Tensor> tensors) {
+    for (Tensor& x : tensors) {
+      if (!x.defined()) continue;
+      x = reframed(x);
+      ++holders[buffer_of(x)];
+    }
+  };
+  for (const auto& instruction : instructions) count(instruction->tensors());
+  count(results);
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    if (buffers[i].role == Buffer::Role::captured || buffers[i].storage.use_count() <= holders[i]) continue;
+    fail(ErrorKind::unsupported,
+         "compile: the function keeps a tensor outside itself, which only its first call could do; return it, or write "
+         "in place, as in `w -= step` and not `w = w - step`");
+  }
+}
+
+// Every replay would return the same one, already advanced.
+void Trace::refuse_own_generators(std::span<const random::Generator> returned) const {
+  for (const random::Generator& generator : returned) {
+    const std::weak_ptr<const void> identity = identity_of(generator);
+    const auto is_same = [&](const random::Generator& other) { return identity_of(other).lock() == identity.lock(); };
+    const auto draws =
+        std::ranges::count_if(reservations, [&](const Reservation& one) { return is_same(*one.generator); });
+    if (identity.use_count() > draws + 2 * std::ranges::count_if(returned, is_same)) continue;
+    fail(ErrorKind::unsupported,
+         "compile: the function returns a generator that it made; make it outside, and pass it");
+  }
 }
 
 // A generator that only the reservations still refer to was made by the function, and so would be made afresh by

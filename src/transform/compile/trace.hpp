@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -41,7 +42,8 @@ class Trace final : public Tracer {
  public:
   /// A new buffer for arguments. These come first, in the order of the calls.
   [[nodiscard]] std::shared_ptr<Storage> add_argument(Device device, std::size_t bytes);
-  void finish(Tensors returned);
+  /// The caller holds each of the returned generators twice: in this list, and in the result.
+  void finish(Tensors returned, std::span<const random::Generator> generators);
 
   /// The number of the buffer of a tensor of the trace.
   [[nodiscard]] std::size_t buffer_of(const Tensor& x) const { return numbers_.at(state_of(x).storage.get()); }
@@ -62,6 +64,8 @@ class Trace final : public Tracer {
  private:
   void add(Buffer::Role role, std::shared_ptr<Storage> storage);
   void notice(const Tensor& x);
+  void refuse_escaped_tensors();
+  void refuse_own_generators(std::span<const random::Generator> returned) const;
   void fix_own_generators();
 
   std::unordered_map<const Storage*, std::size_t> numbers_;

@@ -62,8 +62,12 @@ void Program::settle(Cell& cell, Value value) const {
 }
 
 Value Program::run(const Tensors& inputs) {
-  const auto close = [](Recording* recording) { recording->tape.reset(); };
-  const std::unique_ptr<Recording, decltype(close)> closing(recording_.get(), close);
+  // Nothing of a run outlives it, since under `compile` its tensors are placeholders.
+  const auto close = [](Program* program) {
+    program->recording_->tape.reset();
+    for (std::size_t i = 0; i < program->inputs_.size(); ++i) program->input_cells_[i]->value = program->inputs_[i];
+  };
+  const std::unique_ptr<Program, decltype(close)> closing(this, close);
   if (recording_->gradients > 0) recording_->tape.emplace();
   for (std::size_t i = 0; i < inputs.size(); ++i) settle(*input_cells_[i], inputs[i]);
   for (const Instruction& instruction : instructions_) {

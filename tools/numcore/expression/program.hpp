@@ -33,7 +33,7 @@ class Program {
  public:
   Program() = default;
   /// Steps point into the slots, which a move leaves in place and a copy would not.
-  Program(Program&&) = default;
+  Program(Program&&) = default;  // NOLINT(performance-noexcept-move-constructor): that of a deque allocates
   Program& operator=(Program&&) = default;
 
   /// A slot that holds `value` in every run.
