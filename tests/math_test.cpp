@@ -138,8 +138,11 @@ void check_complex(const char* name, double allowed, Body body, Public function,
 }
 
 // The body and the public function of one name, as functions of two arguments.
-#define UNARY(name) [](auto x, auto) { return math::nc_##name(x); }, [](auto x, auto) { return nc::name(x); }
-#define BINARY(name) [](auto x, auto y) { return math::nc_##name(x, y); }, [](auto x, auto y) { return nc::name(x, y); }
+#define UNARY(name) \
+  [](auto x, auto) { return math::nc_##name(x); }, [](const nc::Tensor& x, const nc::Tensor&) { return nc::name(x); }
+#define BINARY(name)                                    \
+  [](auto x, auto y) { return math::nc_##name(x, y); }, \
+      [](const nc::Tensor& x, const nc::Tensor& y) { return nc::name(x, y); }
 #define OF(expression) []([[maybe_unused]] auto x, [[maybe_unused]] auto y) { return expression; }
 #define CHECK_ONE_ARGUMENT(name, allowed) check_real<Real>(#name, allowed, UNARY(name), OF(std::name(x)))
 #define CHECK_TWO_ARGUMENTS(name, allowed) check_real<Real>(#name, allowed, BINARY(name), OF(std::name(x, y)))
@@ -224,15 +227,20 @@ TEST_CASE_TEMPLATE("math: complex functions hold their error bounds", Real, floa
 }
 
 TEST_CASE_TEMPLATE("math: results that a float can hold are exact", Real, float, double) {
-  const Exact limit = std::exp2(Exact(std::numeric_limits<Real>::digits));
-  for (Real base = 2; base < 250; ++base) {
+  constexpr std::int64_t limit = std::int64_t{1} << std::numeric_limits<Real>::digits;
+  for (int whole = 2; whole < 250; ++whole) {
+    const auto base = static_cast<Real>(whole);
     CHECK(math::nc_cbrt(base * base * base) == base);
     CHECK(math::nc_pow(base * base, Real(0.5)) == base);
     Real exponent = 1;
-    for (Exact power = base; power <= limit; power *= base) REQUIRE(math::nc_pow(base, exponent++) == power);
+    for (std::int64_t power = whole; power <= limit; power *= whole) {
+      REQUIRE(math::nc_pow(base, exponent++) == static_cast<Real>(power));
+    }
   }
   Real exponent = 0;
-  for (Exact power = 1; power <= limit; power *= 10) CHECK(math::nc_log10(static_cast<Real>(power)) == exponent++);
+  for (std::int64_t power = 1; power <= limit; power *= 10) {
+    CHECK(math::nc_log10(static_cast<Real>(power)) == exponent++);
+  }
   for (int k = -140; k < 128; ++k) {
     CHECK(math::nc_exp2(static_cast<Real>(k)) == std::ldexp(Real{1}, k));
     CHECK(math::nc_log2(std::ldexp(Real{1}, k)) == static_cast<Real>(k));

@@ -29,7 +29,7 @@ std::vector<std::string> candidates_of(const VendorRow& row) {
       if (std::filesystem::exists(path, ignored)) candidates.push_back(path);
     }
   }
-  std::stable_partition(candidates.begin(), candidates.end(), SharedLibrary::is_loaded);
+  std::ranges::stable_partition(candidates, SharedLibrary::is_loaded);
   return candidates;
 }
 

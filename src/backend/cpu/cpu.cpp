@@ -39,7 +39,7 @@ class CpuBackend final : public Backend {
 #undef NUMCORE_RUN
 
   void upload(std::span<const std::byte> source, const Tensor& destination) override {
-    std::copy(source.begin(), source.end(), pointer_to(address_of(destination)));
+    std::ranges::copy(source, pointer_to(address_of(destination)));
   }
 
   void download(const Tensor& source, std::span<std::byte> destination) override {

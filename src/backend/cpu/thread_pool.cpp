@@ -132,7 +132,7 @@ class ThreadPool {
     try {
       job.task(task);
     } catch (...) {
-      const std::lock_guard lock(failure_mutex_);
+      const std::scoped_lock lock(failure_mutex_);
       if (task > job.failed_task) return;
       job.failed_task = task;
       job.failure = std::current_exception();

@@ -80,7 +80,7 @@ Dependencies::Dependencies(KeptLaunches launches) {
 
     std::erase_if(conflicts, [&](std::uint32_t other) { return other == none || other == at; });
     std::ranges::sort(conflicts, std::greater());
-    conflicts.erase(std::unique(conflicts.begin(), conflicts.end()), conflicts.end());
+    conflicts.erase(std::ranges::unique(conflicts).begin(), conflicts.end());
     std::uint32_t implied = 0;
     for (const std::uint32_t other : conflicts) {
       if (other < implied) break;

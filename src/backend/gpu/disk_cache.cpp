@@ -179,7 +179,8 @@ void CacheEntry::write(std::string_view content) const {
   }
   // The file system's own clock ticks too slowly to order this write among the reads around it.
   fs::last_write_time(*folder / name_, fs::file_time_type::clock::now(), error);
-  if ((allowance -= std::ssize(whole)) < 0) trim(*folder, limit);
+  const std::int64_t left = allowance -= std::ssize(whole);
+  if (left < 0) trim(*folder, limit);
 }
 
 }  // namespace numcore::gpu

@@ -50,7 +50,8 @@ class Gauge {
 
   /// The least error, to within a factor of two, after which rounding could give `got`.
   [[nodiscard]] Real error_before_rounding(Number got, Number want, Real unit) const {
-    for (Real error = tolerance_.epsilons / 64; error <= tolerance_.epsilons; error *= 2) {
+    for (int share = 64; share >= 1; share /= 2) {
+      const Real error = tolerance_.epsilons / static_cast<Real>(share);
       const Number reach = Number(1, 1) * error * unit;
       const Number low = convert(want - reach, dtype_);
       const Number high = convert(want + reach, dtype_);

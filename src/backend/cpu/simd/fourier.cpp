@@ -140,8 +140,9 @@ class Mover {
   template <int ForWriting>
   void prefetch(int j) const {
     if (j >= whole_) return;
+    const auto* bytes = reinterpret_cast<const char*>(at(j));
     UNROLL
-    for (int line = 0; line < 2 * vector_bytes; line += 64) __builtin_prefetch(at(j) + line / sizeof(T), ForWriting, 2);
+    for (int line = 0; line < 2 * vector_bytes; line += 64) __builtin_prefetch(bytes + line, ForWriting, 2);
   }
 
   FUNCTION Vector load(const T* from) { return *reinterpret_cast<const UnalignedVector*>(from); }

@@ -152,7 +152,8 @@ Case gamma_case(Draw draw, DType dtype) {
 Case count_case(std::string_view name, const std::string& parameters, Draw draw, Real (*chance_of)(Real)) {
   return random_case(name, parameters, draw, i64, 1, [=](const Block& block, std::int64_t) {
     Real k = 0;
-    for (Real below = chance_of(0); below <= unit(block, 0, f64); below += chance_of(k)) ++k;
+    Real below = chance_of(k);
+    while (below <= unit(block, 0, f64)) below += chance_of(++k);
     return k;
   });
 }
