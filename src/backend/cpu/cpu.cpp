@@ -39,7 +39,8 @@ class CpuBackend final : public Backend {
 #undef NUMCORE_RUN
 
   void upload(std::span<const std::byte> source, const Tensor& destination) override {
-    std::ranges::copy(source, pointer_to(address_of(destination)));
+    // libstdc++ 12's ranges::copy would move a byte at a time.
+    std::copy_n(source.data(), source.size(), pointer_to(address_of(destination)));
   }
 
   void download(const Tensor& source, std::span<std::byte> destination) override {
