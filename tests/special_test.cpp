@@ -108,6 +108,18 @@ TEST_CASE("special functions have SciPy's values at poles and limits, and NaN ou
         std::vector{0.0625, -0.125, -2.0});
 }
 
+TEST_CASE("hypergeometric functions keep their digits where a parameter or a difference is nearly a whole number") {
+  // The values are mpmath's, for these arguments as doubles.
+  const Tensor confluent =
+      special::hyp1f1(doubles({1e-9, 5.1, 2.3}), doubles({-0.999999999, 0.1, 0.3}), doubles({-1e10, -200, -60}));
+  CHECK(largest_ratio_error(confluent, doubles({-2.828193168631615e-8, -8.87425731519468e-25, 9.160008212585146e-20})) <
+        1e-12);
+
+  const Tensor gauss = special::hyp2f1(doubles({2.3, -5.7, 1e-10}), doubles({-4.5, -1e-17, -5e-15}),
+                                       doubles({0.3, -6.70000001, -3.000000001}), doubles({1, -67000, 0.9999999999}));
+  CHECK(largest_ratio_error(gauss, doubles({7.425469308917559e-17, 33.798442700498384, -166666615622258.75})) < 1e-10);
+}
+
 TEST_CASE("special functions give NaN, and soon, where their methods run out") {
   CHECK(content(special::hyp1f1(doubles({-1e9 + 0.5, 59.25}), doubles({2, -53.875}), doubles({300, -270}))) ==
         exactly({nan, nan}));

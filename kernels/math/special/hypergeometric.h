@@ -1,7 +1,8 @@
 // The hypergeometric functions 1F1 and 2F1.
 //
 // Their series can cancel to any degree. So they are summed in double words with an estimate of the error, and a
-// result that would have fewer than about eight good digits is NaN.
+// result that would have fewer than about eight good digits is NaN. A difference of parameters is a double word too,
+// since near a pole the result is proportional to its distance from there, which rounding would lose.
 
 CONSTANT i32 most_series_terms = 12000;
 CONSTANT f64 worst_relative_error = f64(1e-8);
@@ -16,14 +17,36 @@ struct SeriesSum {
 
 FUNCTION double_word normalized(double_word x) { return ordered_sum(x.high, x.low); }
 
+FUNCTION double_word widened(f64 x) { return make_double_word(x, f64(0)); }
+
+FUNCTION double_word shifted(double_word x, f64 by) {
+  const double_word loose = extended_sum(x, widened(by));
+  return exact_sum(loose.high, loose.low);
+}
+
 FUNCTION double_word extended_quotient(double_word a, double_word b) {
   const f64 estimate = a.high / b.high;
   const f64 rest = cancel_product(a.high, estimate, b.high) + multiply_add(-estimate, b.low, a.low);
   return ordered_sum(estimate, rest / b.high);
 }
 
+FUNCTION bool is_pole(double_word x) { return is_pole(x.high) && is_whole(x.low); }
+
+// What `x` exceeds the nearest whole number by.
+FUNCTION f64 excess_of(double_word x) { return (x.high - native_round(x.high)) + x.low; }
+
+FUNCTION f64 gamma_sign(double_word x) {
+  if (x.high > f64(0)) return f64(1);
+  return is_odd(native_round(x.high)) != (excess_of(x) < f64(0)) ? f64(-1) : f64(1);
+}
+
+FUNCTION f64 log_gamma(double_word x) {
+  if (x.high > f64(0)) return log_gamma(x.high);
+  return -logarithm(reduced_sin_pi(native_abs(excess_of(x)))) - log_gamma(f64(1) - x.high);
+}
+
 // The series of 2F1(a, b; c; x), or without b that of 1F1(a; c; x).
-RARE_FUNCTION SeriesSum hypergeometric_series(f64 a, f64 b, bool has_b, f64 c, f64 x) {
+RARE_FUNCTION SeriesSum hypergeometric_series(double_word a, double_word b, bool has_b, f64 c, f64 x) {
   double_word term = make_double_word(f64(1), f64(0));
   double_word sum = term;
   double_word moment = make_double_word(f64(0), f64(0));
@@ -32,14 +55,16 @@ RARE_FUNCTION SeriesSum hypergeometric_series(f64 a, f64 b, bool has_b, f64 c, f
   bool has_converged = false;
   for (i32 n = 0; n < most_series_terms; ++n) {
     const f64 k = f64(n);
-    double_word above = extended_product(exact_sum(a, k), x);
-    if (has_b) above = extended_product(above, exact_sum(b, k));
+    double_word above = extended_product(shifted(a, k), x);
+    if (has_b) above = extended_product(above, shifted(b, k));
     const double_word below = extended_product(exact_sum(c, k), k + f64(1));
     has_converged = above.high == f64(0);
-    if (!has_converged && native_abs(term.high) <= f64(1e-19) * native_abs(sum.high) && c + k > f64(0)) {
+    // The moment may be far the smaller, and a continuation needs all of its digits.
+    const f64 negligible = f64(1e-19) * smaller(native_abs(sum.high), native_abs(moment.high));
+    if (!has_converged && native_abs(term.high) <= negligible && c + k > f64(0)) {
       // Terms may fall and rise again, but from here on by no larger ratio than this.
-      const f64 second = has_b ? larger(native_abs(b + k), c + k) : f64(1);
-      has_converged = larger(native_abs(a + k), k + f64(1)) * second * native_abs(x) < f64(0.999) * below.high;
+      const f64 second = has_b ? larger(native_abs(b.high + k), c + k) : f64(1);
+      has_converged = larger(native_abs(a.high + k), k + f64(1)) * second * native_abs(x) < f64(0.999) * below.high;
     }
     if (has_converged || !nc_isfinite(magnitude)) break;
 
@@ -122,7 +147,8 @@ FUNCTION SeriesSum sum_from(Solution solution) {
 FUNCTION void take_step(INOUT(Solution) y, TaylorRule rule, f64 step) {
   f64 terms[2] = {y.value, y.slope * (step / y.step)};
   f64 drifts[2] = {y.drift, y.drift_slope * (step / y.step)};
-  f64 magnitude = native_abs(terms[0]) + native_abs(terms[1]);
+  const f64 start = native_abs(y.value);
+  f64 movement = native_abs(terms[1]);  // The slope has only these terms, which may be tiny beside the start.
   y.value += terms[1];
   y.slope = terms[1];
   y.drift += drifts[1];
@@ -142,12 +168,13 @@ FUNCTION void take_step(INOUT(Solution) y, TaylorRule rule, f64 step) {
     y.slope = multiply_add(n + f64(2), term, y.slope);
     y.drift += drift;
     y.drift_slope = multiply_add(n + f64(2), drift, y.drift_slope);
-    magnitude += native_abs(term);
+    movement += native_abs(term);
     // The drift may be of a kind that grows far faster than the solution, and then its terms last longer.
     const bool drift_goes_on =
         native_abs(drifts[0]) + native_abs(drift) > f64(1e-3) * (native_abs(y.drift) + native_abs(y.drift_slope));
-    if (!nc_less(f64(1e-19) * magnitude, native_abs(terms[0]) + native_abs(term)) && !drift_goes_on) break;
+    if (!nc_less(f64(1e-19) * movement, native_abs(terms[0]) + native_abs(term)) && !drift_goes_on) break;
   }
+  const f64 magnitude = start + movement;
   const i32 own = exponent_of(magnitude);
   const f64 shrink = scale_by(f64(1), -own);
   y.value *= shrink;
@@ -213,23 +240,24 @@ RARE_FUNCTION f64 nc_hyp1f1(f64 first, f64 b, f64 argument) {
   }
   // Kummer's transformation makes the argument positive, so that the terms end up with one sign.
   const bool transforms = argument < f64(0) && !is_pole(first);
-  const f64 a = transforms ? b - first : first;
+  const double_word a = transforms ? exact_sum(b, -first) : widened(first);
   const f64 x = transforms ? -argument : argument;
 
-  if (x > f64(1000) && !is_pole(a) && f64(3) * (native_abs(a) + native_abs(b)) * logarithm(x) < x) {
-    SeriesSum sum = confluent_asymptotic_series(a, b, x);
+  if (x > f64(1000) && !is_pole(a) && f64(3) * (native_abs(a.high) + native_abs(b)) * logarithm(x) < x) {
+    SeriesSum sum = confluent_asymptotic_series(a.high, b, x);
     sum.value *= gamma_sign(a) * gamma_sign(b);
-    const double_word power = extended_product(extended_log(x), transforms ? -first : a - b);
+    const double_word power = extended_product(extended_log(x), transforms ? -first : first - b);
     const double_word rest = exact_sum(transforms ? f64(0) : x, log_gamma(b) - log_gamma(a));
     if (sum.error < f64(1e-12)) return unscaled(sum, extended_sum(power, rest));
   }
-  SeriesSum sum = hypergeometric_series(a, f64(0), false, b, x);
-  if (sum.error > f64(1e-14) && is_pole(a) && b > f64(0) && -a <= f64(most_series_terms)) {
-    sum = laguerre_recurrence(i32(-a), b, x);
+  SeriesSum sum = hypergeometric_series(a, widened(f64(0)), false, b, x);
+  if (sum.error > f64(1e-14) && is_pole(a) && b > f64(0) && -a.high <= f64(most_series_terms)) {
+    sum = laguerre_recurrence(i32(-a.high), b, x);
   } else if (sum.error > f64(1e-11)) {
     // The series cancels little up to here.
-    const f64 from = smaller(larger(f64(200), f64(10) * b) / larger(native_abs(a), f64(1)), x);
-    const SeriesSum carried = continue_outward(hypergeometric_series(a, f64(0), false, b, from), a, b, from, x);
+    const f64 from = smaller(larger(f64(200), f64(10) * b) / larger(native_abs(a.high), f64(1)), x);
+    const SeriesSum start = hypergeometric_series(a, widened(f64(0)), false, b, from);
+    const SeriesSum carried = continue_outward(start, a.high, b, from, x);
     if (carried.error < sum.error) sum = carried;
   }
   return unscaled(sum, make_double_word(transforms ? argument : f64(0), f64(0)));
@@ -253,13 +281,14 @@ FUNCTION SeriesSum continue_towards_one(SeriesSum start, f64 a, f64 b, f64 c, f6
 
 // Gauss's value of 2F1 at 1.
 FUNCTION f64 hyp2f1_at_one(f64 a, f64 b, f64 c) {
-  if (c - a - b <= f64(0)) return gamma_sign(a) * gamma_sign(b) * gamma_sign(c) * infinity_f64();
-  if (is_pole(c - a) || is_pole(c - b)) return f64(0);
+  if (shifted(exact_sum(c, -a), -b).high <= f64(0))
+    return gamma_sign(a) * gamma_sign(b) * gamma_sign(c) * infinity_f64();
+  if (is_pole(exact_sum(c, -a)) || is_pole(exact_sum(c, -b))) return f64(0);
   f64 sign = f64(1);
   f64 exponent = f64(0);
   NO_UNROLL
   for (i32 i = 0; i < 4; ++i) {
-    const f64 z = c - ((i & 1) != 0 ? a : f64(0)) - ((i & 2) != 0 ? b : f64(0));
+    const double_word z = shifted(exact_sum(c, (i & 1) != 0 ? -a : f64(0)), (i & 2) != 0 ? -b : f64(0));
     sign *= gamma_sign(z);
     exponent += i == 0 || i == 3 ? log_gamma(z) : -log_gamma(z);
   }
@@ -286,8 +315,13 @@ RARE_FUNCTION f64 hyp2f1(f64 a, f64 b, f64 c, f64 x) {
   NO_UNROLL
   for (i32 form = needs_euler ? 3 : 0; form < forms && best.error > f64(1e-13); ++form) {
     const bool is_pfaff = form == 1 || form == 2;
-    const f64 first = (form & 2) != 0 ? c - a : a;
-    const f64 second = (form & 1) != 0 ? c - b : b;
+    double_word first = (form & 2) != 0 ? exact_sum(c, -a) : widened(a);
+    double_word second = (form & 1) != 0 ? exact_sum(c, -b) : widened(b);
+    if (needs_euler) {
+      // There a difference that rounds to a whole number counts as one, as in SciPy.
+      first.low = is_pole(first.high) ? f64(0) : first.low;
+      second.low = is_pole(second.high) ? f64(0) : second.low;
+    }
     const f64 z = is_pfaff ? x / (x - f64(1)) : x;
     const f64 distance = is_pfaff ? f64(1) / (f64(1) - x) : f64(1) - x;
     const bool ends = is_pole(first) || is_pole(second);
@@ -295,7 +329,7 @@ RARE_FUNCTION f64 hyp2f1(f64 a, f64 b, f64 c, f64 x) {
     const bool is_close = !ends && distance < handover;
     SeriesSum sum = hypergeometric_series(first, second, true, c, is_close ? f64(1) - handover : z);
     if (is_close && sum.error < worst_relative_error) {
-      sum = continue_towards_one(sum, first, second, c, handover, distance);
+      sum = continue_towards_one(sum, first.high, second.high, c, handover, distance);
     }
     if (form == 0 && is_polynomial && sum.scale == 0 && nc_less(sum.error * native_abs(sum.value), f64(1e-25))) {
       beside_root = sum.error < f64(1e-3) ? sum.value : f64(0);
