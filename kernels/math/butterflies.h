@@ -98,23 +98,21 @@ FUNCTION void dft_prime(INOUT(Points) v, i32 n) {
   const i32 table = n == 7 ? 0 : n == 11 ? 3 : 8;
   Points pairs = v;
   UNROLL
-  for (i32 j = 1; j <= 6; ++j) {
-    if (2 * j > n) continue;
+  for (i32 j = 1; j <= n / 2; ++j) {
     dft2(pairs.at[j], pairs.at[n - j]);
     v.at[0] = plus(v.at[0], pairs.at[j]);
   }
   UNROLL
-  for (i32 k = 1; k <= 6; ++k) {
-    if (2 * k > n) continue;
+  for (i32 k = 1; k <= n / 2; ++k) {
     Point even = scaled_plus(pairs.at[1], prime_cosines[table + k - 1], pairs.at[0]);
     Point odd = scaled(pairs.at[n - 1], prime_sines[table + k - 1]);
     UNROLL
-    for (i32 j = 2; j <= 6; ++j) {
-      if (2 * j > n) continue;
+    for (i32 j = 2; j <= n / 2; ++j) {
       const i32 angle = j * k % n;
-      const i32 entry = table + (2 * angle < n ? angle : n - angle) - 1;
+      const i32 mirrors = 2 * angle / n;  // 1 in the half of the circle that the tables lack.
+      const i32 entry = table + angle + mirrors * (n - 2 * angle) - 1;
       even = scaled_plus(pairs.at[j], prime_cosines[entry], even);
-      odd = scaled_plus(pairs.at[n - j], 2 * angle < n ? prime_sines[entry] : -prime_sines[entry], odd);
+      odd = scaled_plus(pairs.at[n - j], real(1 - 2 * mirrors) * prime_sines[entry], odd);
     }
     v.at[k] = plus(even, quarter_turned(odd));
     v.at[n - k] = minus(even, quarter_turned(odd));

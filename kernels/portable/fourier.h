@@ -135,9 +135,12 @@ FUNCTION Task task_of(Pass pass, u32 number, u32 count, bool across) {
 }
 
 // Padding is read from the last position and then dropped. With no branch, a thread's loads are all in flight at once.
-FUNCTION Point read_position(Pass pass, Task task, u32 position) {
+FUNCTION Point read_position(Pass pass, Task task, u32 start, u32 offset) {
+  const u32 position = start + offset;
   const u32 read = HAS(PADS) ? at_most(position, pass.source_length - 1u) : position;
-  const u64 address = task.source + u64(i64(read) * (HAS(DENSE_SOURCE) ? i64(POINT_BYTES) : pass.source.stride));
+  const i64 stride = HAS(DENSE_SOURCE) ? i64(POINT_BYTES) : pass.source.stride;
+  // A constant offset that is added in 64 bits goes into the instruction, so the loads share one address's registers.
+  const u64 address = task.source + u64(HAS(PADS) ? i64(read) * stride : i64(start) * stride + i64(offset) * stride);
   Point z = point(real(0), real(0));
   if (HAS(READS_REALS) || HAS(READS_PAIRS)) {
     z.re = AT(real, address, 0);
@@ -150,10 +153,12 @@ FUNCTION Point read_position(Pass pass, Task task, u32 position) {
   return point(read == position ? z.re : real(0), read == position ? z.im : real(0));
 }
 
-FUNCTION Point read_number(Pass pass, Task task, u32 j) {
-  Point z = read_position(pass, task, task.source_position + j * pass.line_pieces);
+// Number `task.item + offset` of a piece.
+FUNCTION Point read_number(Pass pass, Task task, u32 offset) {
+  Point z = read_position(pass, task, task.source_position + task.item * pass.line_pieces, offset * pass.line_pieces);
   if (HAS(FOLDS_SOURCE)) {
-    Point mirror = read_position(pass, task, pass.points - j);
+    const u32 j = task.item + offset;
+    Point mirror = read_position(pass, task, pass.points - j, 0u);
     z.im = j == 0u ? real(0) : z.im;
     mirror.im = j == 0u ? real(0) : mirror.im;
     fold_terms(z, mirror, entry_of(pass.folds, j));
@@ -191,11 +196,16 @@ FUNCTION void twist(INOUT(Points) v, i32 radix, Points powers, bool has_base) {
   Points factors = powers;
   if (has_base) v.at[0] = times(v.at[0], powers.at[0]);
   UNROLL
-  for (i32 r = 1; r < 16; ++r) {
-    if (r >= radix) continue;
-    const i32 high = r >= 8 ? 8 : r >= 4 ? 4 : r >= 2 ? 2 : 1;
-    if (has_base || r != high) factors.at[r] = times(factors.at[r - high], powers.at[high]);
-    v.at[r] = times(v.at[r], factors.at[r]);
+  for (i32 bit = 0; bit < 4; ++bit) {
+    const i32 high = 1 << bit;
+    UNROLL
+    for (i32 low = 0; low < 8; ++low) {
+      const i32 r = high + low;
+      if (low < high && r < radix) {
+        if (has_base || low != 0) factors.at[r] = times(factors.at[low], powers.at[high]);
+        v.at[r] = times(v.at[r], factors.at[r]);
+      }
+    }
   }
 }
 
@@ -252,7 +262,7 @@ FUNCTION i32 steps_of(Pass pass) { return HAS(HAS_FILTER) ? 2 * pass.stages : pa
 FUNCTION void read_tile(Pass pass) {
   FOR_EACH(number, pass.tile_pieces * pass.points) {
     const Task task = task_of(pass, number, pass.points, HAS(READS_ACROSS));
-    tile[slot_of(pass, task.piece, task.item, 0u)] = bits_of_point(read_number(pass, task, task.item));
+    tile[slot_of(pass, task.piece, task.item, 0u)] = bits_of_point(read_number(pass, task, 0u));
   }
   barrier();
 }
@@ -278,7 +288,7 @@ FUNCTION void run_step(Pass pass, i32 step) {
     UNROLL
     for (i32 r = 0; r < 16; ++r) v.at[r] = point(real(0), real(0));
     if (SKIPS_READ_TILE && step == 0) {
-      FOR_EACH_POINT(r) v.at[r] = read_number(pass, task, task.item + u32(r) * count);
+      FOR_EACH_POINT(r) v.at[r] = read_number(pass, task, u32(r) * count);
     } else {
       FOR_EACH_POINT(r) v.at[r] = point_of(tile[slot_of(pass, task.piece, place, u32(r) * span)]);
     }

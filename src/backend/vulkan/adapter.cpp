@@ -71,12 +71,17 @@ void require(bool present, const char* what) {
   if (!present) fail(ErrorKind::device, "lacks {}", what);
 }
 
+/// A family without graphics is the better one, if it has a clock: on NVIDIA's graphics queue fewer workgroups' shared
+/// memory fits a multiprocessor, and kernels that use much of it take up to 1.6 times as long.
 void choose_queue_family(Adapter& adapter) {
   const auto families = enumerate<VkQueueFamilyProperties>([&](auto count, auto items) {
     instance().vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle, count, items);
   });
-  const auto found =
-      std::ranges::find_if(families, [](const auto& one) { return (one.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0; });
+  const auto computes = [](const VkQueueFamilyProperties& one) { return (one.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0; };
+  auto found = std::ranges::find_if(families, [&](const VkQueueFamilyProperties& one) {
+    return computes(one) && (one.queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0 && one.timestampValidBits > 0;
+  });
+  if (found == families.end()) found = std::ranges::find_if(families, computes);
   require(found != families.end(), "a compute queue");
   adapter.queue_family = static_cast<std::uint32_t>(found - families.begin());
   adapter.timestamp_bits = found->timestampValidBits;
