@@ -39,8 +39,10 @@ target_compile_options(numcore_test_support PRIVATE -O0)
 
 numcore_find_tests(api_tests .)
 list(FILTER api_tests EXCLUDE REGEX "math_test.cpp$")
+add_library(numcore_plain_matrix OBJECT support/plain_matrix.cpp)  # Optimised, for its cubic loops.
+target_link_libraries(numcore_plain_matrix PUBLIC numcore_test_support)
 add_executable(numcore_tests ${api_tests})
-target_link_libraries(numcore_tests PRIVATE numcore_test_support numcore::numcore Threads::Threads)
+target_link_libraries(numcore_tests PRIVATE numcore_plain_matrix numcore_test_support numcore::numcore Threads::Threads)
 target_compile_options(numcore_tests PRIVATE -O0)
 numcore_add_backend_tests(api numcore_tests)
 
@@ -84,6 +86,10 @@ endif()
 
 if(TARGET numcore_spectrogram)
   numcore_add_backend_tests(spectrogram numcore_spectrogram <backend> spectrogram-<backend>.png)
+endif()
+
+if(TARGET numcore_compress)
+  numcore_add_backend_tests(compress numcore_compress <backend> compress-<backend>.png)
 endif()
 
 if(TARGET numcore_options)

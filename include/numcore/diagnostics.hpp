@@ -28,7 +28,8 @@ enum class Primitive : std::uint8_t {
   normalize,
   convolution,
   attention,
-  fourier
+  fourier,
+  factorize
 };
 
 [[nodiscard]] NUMCORE_API std::string_view to_string(Primitive primitive) noexcept;

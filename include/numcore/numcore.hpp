@@ -14,6 +14,7 @@
 #include "numcore/index.hpp"
 #include "numcore/interop.hpp"
 #include "numcore/io.hpp"
+#include "numcore/linalg.hpp"
 #include "numcore/log.hpp"
 #include "numcore/matmul.hpp"
 #include "numcore/memory.hpp"

@@ -19,6 +19,6 @@ FUNCTION void report_index(u64 fault, u64 operation, i64 index, i32 dtype, i64 e
   if (atomic_exchange(fault + u64(8 * FAULT_RAISED), 1u) != 0u) return;
   AT(u64, fault, FAULT_OPERATION) = operation;
   AT(u64, fault, FAULT_INDEX) = u64(index);
-  AT(u64, fault, FAULT_IS_SIGNED) = dtype <= DTYPE_I64 ? u64(1) : u64(0);
+  AT(u64, fault, FAULT_KIND) = u64(dtype <= DTYPE_I64 ? FAULT_SIGNED_INDEX : FAULT_UNSIGNED_INDEX);
   AT(u64, fault, FAULT_EXTENT) = u64(extent);
 }

@@ -56,13 +56,19 @@ struct TransposeParameters {
   Loop2 loops[LOOP_LIMIT];  // Over the matrices: output, source.
 };
 
-// Where a kernel records an index out of range: five u64, of which the first says whether the others are set.
+// Where a kernel records an error: six u64, of which the first says whether the others are set.
 #define FAULT_RAISED 0
 #define FAULT_OPERATION 1
-#define FAULT_INDEX 2
-#define FAULT_IS_SIGNED 3
-#define FAULT_EXTENT 4
-#define FAULT_WORDS 5
+#define FAULT_KIND 2
+#define FAULT_INDEX 3   // The index, or the pivot.
+#define FAULT_EXTENT 4  // Of the indexed axis, or of the batch,
+#define FAULT_MEMBER 5  // and the matrix in that.
+#define FAULT_WORDS 6
+// Its kinds.
+#define FAULT_UNSIGNED_INDEX 0
+#define FAULT_SIGNED_INDEX 1
+#define FAULT_SINGULAR 2
+#define FAULT_NOT_DEFINITE 3
 
 struct GatherParameters {
   u64 target;

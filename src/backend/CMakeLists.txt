@@ -1,4 +1,4 @@
-numcore_add_part(backend *.cpp)
+numcore_add_part(backend *.cpp dense/*.cpp)
 
 add_subdirectory(cpu)
 if(NUMCORE_WITH_CUDA OR NUMCORE_WITH_VULKAN)

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "numcore/create.hpp"
 #include "numcore/matmul.hpp"
 #include "numcore/operators.hpp"
 #include "numcore/shape.hpp"
+#include "ops/linalg/host.hpp"
 #include "ops/program.hpp"
+#include "ops/schur/forms.hpp"
 
 namespace numcore::poly {
 namespace {
@@ -21,6 +24,21 @@ void require_coefficients(std::string_view operation, const Tensor& c) {
 DType result_type(std::string_view operation, const Tensor& a, const Tensor& b) {
   require_same_device(operation, a.device(), b.device());
   return inexact_type(promote_types(a.dtype(), b.dtype()));
+}
+
+/// Of the polynomial whose coefficients are the one column of `c`, the last of which is not zero.
+template <class T>
+schur::Matrix<schur::Complex> sorted_roots(const schur::Matrix<T>& c) {
+  const std::int64_t degree = c.rows() - 1;
+  auto companion = schur::Matrix<T>::tabulate(degree, degree, [&](std::int64_t i, std::int64_t j) {
+    return i == 0 ? -c(degree - 1 - j, 0) / c(degree, 0) : T(i == j + 1 ? 1 : 0);
+  });
+  if (!companion.all_of([&](std::int64_t i, std::int64_t j) { return schur::is_finite(companion(i, j)); })) {
+    fail(ErrorKind::linalg, "poly.polyroots: the coefficients, divided by the highest, are not finite");
+  }
+  auto roots = schur::Forms<T>::eigenvalues(std::move(companion), nullptr);
+  std::ranges::sort(roots.column(0), {}, [](const schur::Complex& x) { return std::pair(x.real(), x.imag()); });
+  return roots;
 }
 
 }  // namespace
@@ -63,6 +81,19 @@ Tensor polyfromroots(const Tensor& roots) {
   Tensor c = new_filled(operation, {1}, 1, r.dtype(), r.device());
   for (std::int64_t i = 0; i < r.size(); ++i) c = pad(c, {{1, 0}}) - pad(r(i) * c, {{0, 1}});
   return in_dtype(operation, c, dtype);
+}
+
+Tensor polyroots(const Tensor& c) {
+  constexpr std::string_view operation = "poly.polyroots";
+  require_coefficients(operation, c);
+  require_untraced(operation);
+  const std::vector<std::uint8_t> is_present = (c != 0).to_vector<std::uint8_t>();
+  std::int64_t degree = c.size() - 1;
+  while (degree > 0 && is_present[degree] == 0) --degree;
+  const Tensor column = linalg::matrices(operation, linalg::as_column(c(slice(0, degree + 1))));
+  const linalg::HostJob job{operation, {column}, {{{degree}, linalg::complex_type(column.dtype())}}};
+  const auto work = []<class T>(const linalg::Member& member, T) { member.set(0, sorted_roots(member.input<T>(0))); };
+  return linalg::on_host_by_type(job, work).front();
 }
 
 }  // namespace numcore::poly

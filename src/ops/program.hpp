@@ -56,6 +56,16 @@ class Program {
     apply(Fused{steps_, inputs_, constants_, out});
   }
 
+  /// A new tensor of the last step's values reduced along `axes`, which stay with extent 1. They are not stored, and
+  /// the step has no gradient.
+  [[nodiscard]] Tensor reduce(Reducer reducer, AxisSet axes) {
+    Shape kept = shape_;
+    for (int axis = 0; axis < kept.size(); ++axis) kept[axis] = contains(axes, axis) ? 1 : kept[axis];
+    Tensor out = new_tensor(operation_, kept, compute_, inputs_.front().device());
+    apply(FusedReduce{steps_, inputs_, constants_, shape_, reducer, compute_, axes, out});
+    return out;
+  }
+
  private:
   std::string_view operation_;
   DType compute_;

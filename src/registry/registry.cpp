@@ -25,6 +25,7 @@ struct Table {
     add_special({"special", definitions});
     add_statistics({"stats", definitions});
     add_fft({"fft", definitions});
+    add_linalg({"linalg", definitions});
     add_gradients({"grad", definitions});
     add_io({"io", definitions});
     for (const Operation::Definition& definition : definitions) handles.emplace_back(definition);

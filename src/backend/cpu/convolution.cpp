@@ -1,8 +1,6 @@
 // Convolution: depthwise, or as a product of the weights with a matrix of windows, which exists only as the packed
 // blocks that the product asks for.
 
-#include <optional>
-
 #include "backend/cpu/depthwise.hpp"
 #include "backend/cpu/epilogue.hpp"
 #include "backend/cpu/gemm.hpp"
@@ -52,14 +50,11 @@ void multiply_windows(const Convolution& phase, const Tensor& source, const Tens
 }
 
 void run_product(const Convolution& phase, const Tensor& source) {
-  std::optional<Temporary> dense;
-  if (!phase.weights.is_contiguous() || phase.weights.dtype() != source.dtype())
-    dense.emplace(phase.weights, source.dtype());
-  const Tensor& weights = dense ? dense->tensor() : phase.weights;
+  const Tensor weights = dense_in(phase.weights, source.dtype());
   if (phase.out.is_contiguous()) return multiply_windows(phase, source, weights, phase.out);
-  const Temporary out(phase.out.shape(), phase.out.dtype());
-  multiply_windows(phase, source, weights, out.tensor());
-  execute(Copy{out.tensor(), phase.out});
+  const Tensor out = new_temporary(phase.out.shape(), phase.out.dtype());
+  multiply_windows(phase, source, weights, out);
+  execute(Copy{out, phase.out});
 }
 
 }  // namespace
@@ -75,12 +70,9 @@ void execute(const Convolution& convolution) {
 
   note("convolution");
   // Each element is read once for each tap, and in whole vectors only if the channels are dense.
-  const Tensor& given = convolution.source;
-  const DType compute = compute_type(given.dtype());
-  std::optional<Temporary> dense;
-  if (given.dtype() != compute || !given.is_contiguous()) dense.emplace(given, compute);
+  const Tensor source = dense_in(convolution.source, compute_type(convolution.source.dtype()));
   for_each_phase(
-      convolution, [&](const Convolution& phase) { run_product(phase, dense ? dense->tensor() : given); }, fill);
+      convolution, [&](const Convolution& phase) { run_product(phase, source); }, fill);
 }
 
 }  // namespace numcore::cpu

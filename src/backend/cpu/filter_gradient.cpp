@@ -2,7 +2,6 @@
 // weight.
 
 #include <algorithm>
-#include <optional>
 
 #include "backend/cpu/kernels.hpp"
 #include "backend/cpu/matrix.hpp"
@@ -210,12 +209,9 @@ class FilterSums {
 
 void execute(const FilterGradient& gradient) {
   const DType compute = compute_type(gradient.out.dtype());
-  const auto dense = [compute](const Tensor& x, std::optional<Temporary>& copy) -> const Tensor& {
-    return x.dtype() == compute && x.is_contiguous() ? x : copy.emplace(x, compute).tensor();
-  };
-  std::optional<Temporary> positions;
-  std::optional<Temporary> steps;
-  const FilterSums sums(gradient, dense(gradient.at_positions, positions), dense(gradient.at_steps, steps));
+  const Tensor positions = dense_in(gradient.at_positions, compute);
+  const Tensor steps = dense_in(gradient.at_steps, compute);
+  const FilterSums sums(gradient, positions, steps);
   if (gradient.out.shape()[1] <= most_dotted_filters) {
     note("filter_gradient_dots");
     return sums.as_dots();

@@ -39,7 +39,8 @@ class GemmRun {
         hooks_(hooks),
         loops_(loops().product[products.compute]),
         bytes_(element_bytes(products.compute)),
-        spans_(ceil_div(products.a.columns, span)),
+        span_(products.subtracts ? products.a.columns : span),
+        spans_(ceil_div(products.a.columns, span_)),
         direct_(spans_ == 1 && products.out.dtype() == products.compute && products.out.has_dense_rows()) {
     choose_tiles();
   }
@@ -59,7 +60,7 @@ class GemmRun {
     const auto compute = [&](Index number, Index block, std::byte* partial, std::byte* space) {
       Tile tile = tile_at(number);
       tile.out = dense_like(tile.out, partial);
-      multiply(tile, block * span, space);
+      multiply(tile, block * span_, space);
     };
     const auto merge = [&](Index number, std::byte* partial, const std::byte* later) {
       loops().weighted_sum[products_.compute].merge(partial, later, tile_at(number).out.size());
@@ -102,6 +103,8 @@ class GemmRun {
     const Index most = std::clamp<Index>(std::min(worthwhile, rows / staged_rows), 1, 4 * threads);
     Index down = 1;
     while (down < most && others * down % threads != 0 && others * down < 8 * threads) ++down;
+    // The tiles of a triangle are unequal, so it takes more of them to even out.
+    if (products_.skips_upper && threads > 1) down = std::min(most, 4 * down);
     if (!direct_) down *= ceil_div(rows, down * most_buffered_rows);
     tile_rows_ = piece_length(rows, down, loops_.tile_rows);
     tiles_down_ = ceil_div(rows, tile_rows_);
@@ -150,10 +153,17 @@ class GemmRun {
     }
   }
 
+  void negate(const Matrix& b, std::byte* panels) const {
+    const DType part = part_type(products_.compute);
+    const Index count = b.rows * round_up(b.columns, loops_.panel_width) * loops_.packed_bytes / element_bytes(part);
+    loops().map[static_cast<std::size_t>(Function::negative)][part](panels, nullptr, nullptr, panels, count);
+  }
+
   /// Sums over the span from `first` on, into an `out` with dense rows of the compute type.
   void multiply(const Tile& tile, Index first, std::byte* space) const {
     const auto [matrix, first_row, first_column] = tile.corner;
-    const Matrix a = tile.a.some_columns(first, span);
+    if (products_.skips_upper && first_column >= first_row + tile.out.rows) return;
+    const Matrix a = tile.a.some_columns(first, span_);
     const Elements staging{space + packed_bytes(), products_.compute};
     for (Index start = 0; start < a.columns; start += block_depth_) {
       const Matrix b = tile.b.some_rows(first + start, std::min(block_depth_, a.columns - start));
@@ -162,13 +172,16 @@ class GemmRun {
       } else {
         pack(b, space);
       }
+      if (products_.subtracts) negate(b, space);
       const bool finishes = direct_ && hooks_.finish && start + b.rows == a.columns;
-      const Index rows_at_once = stages_a() || finishes ? staged_rows : a.rows;
+      const Index rows_at_once = stages_a() || finishes || products_.skips_upper ? staged_rows : a.rows;
       for (Index row = 0; row < a.rows; row += rows_at_once) {
+        const Index reach = products_.skips_upper ? first_row + row + rows_at_once - first_column : tile.out.columns;
+        if (reach <= 0) continue;
         const Matrix left = with_dense_rows(a.some_rows(row, rows_at_once).some_columns(start, b.rows), staging);
-        const Matrix sums = tile.out.some_rows(row, left.rows);
+        const Matrix sums = tile.out.some_rows(row, left.rows).some_columns(0, reach);
         loops_.multiply({left.data(), left.row_stride, space, sums.data(), sums.row_stride, sums.rows, sums.columns,
-                         left.columns, start > 0});
+                         left.columns, start > 0 || products_.subtracts});
         if (finishes) (*hooks_.finish)({matrix, first_row + row, first_column}, sums);
       }
     }
@@ -178,6 +191,7 @@ class GemmRun {
   const GemmHooks& hooks_;
   const ProductLoops& loops_;
   Index bytes_;
+  Index span_;  ///< A difference is taken in place, and so as one span.
   Index spans_;
   bool direct_;  ///< Whether the inner loop can accumulate in the output itself.
   Index tile_rows_ = 1;

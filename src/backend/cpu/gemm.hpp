@@ -19,6 +19,9 @@ struct Products {
   Matrix b;
   Matrix out;
   LoopNest<3> batch;
+  /// Makes it `out -= a @ b`, for inexact matrices of the compute type, with dense rows in `out`.
+  bool subtracts = false;
+  bool skips_upper = false;  ///< Lets it leave out what lies above the diagonal of `out`.
 };
 
 /// Where a block starts: at which step of the batch, and in that matrix.

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "backend/all_primitives.hpp"
+#include "backend/cpu/dense_loops.hpp"
 #include "backend/cpu/distance_loops.hpp"
 #include "backend/cpu/fourier_loops.hpp"
 #include "backend/cpu/indexing_loops.hpp"
@@ -43,7 +44,7 @@ inline constexpr std::array basic_kernels{
 inline constexpr auto all_kernels =
     std::apply([](auto... kernels) { return std::array{kernels...}; },
                std::tuple_cat(basic_kernels, random_kernels, indexing_kernels, statistics_kernels, row_kernels,
-                              layer_kernels, fourier_kernels));
+                              layer_kernels, fourier_kernels, dense_kernels));
 
 /// A name from `all_kernels`. Any other does not compile.
 class KernelName {

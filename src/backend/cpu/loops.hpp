@@ -137,6 +137,7 @@ using ReduceTable = std::array<ByDType<ReduceLoops>, static_cast<std::size_t>(Re
 
 // Each in the header of its name.
 struct ChainLoops;
+struct DenseLoops;
 struct DistanceLoops;
 struct FourierLoops;
 struct IndexingLoops;
@@ -161,6 +162,7 @@ struct Loops {
   const LayerLoops& layers;
   const RowLoops& rows;
   const ChainLoops& chains;
+  const DenseLoops& dense;
 };
 
 /// Those of the widest instruction set that this CPU has and `NUMCORE_CPU_ISA` allows.

@@ -8,6 +8,20 @@
 #include "numcore/error.hpp"
 
 namespace numcore::gpu {
+namespace {
+
+[[noreturn]] void throw_recorded(const std::array<std::uint64_t, FAULT_WORDS>& words) {
+  const auto* operation = std::bit_cast<const char*>(words[FAULT_OPERATION]);
+  const auto number = [&](std::size_t word) { return static_cast<std::int64_t>(words[word]); };
+  const std::uint64_t kind = words[FAULT_KIND];
+  if (kind == FAULT_SINGULAR || kind == FAULT_NOT_DEFINITE) {
+    fail_pivot({operation, kind == FAULT_SINGULAR ? Pivots::nonzero : Pivots::positive}, number(FAULT_MEMBER),
+               number(FAULT_EXTENT), number(FAULT_INDEX));
+  }
+  fail_index(operation, words[FAULT_INDEX], kind == FAULT_SIGNED_INDEX, number(FAULT_EXTENT));
+}
+
+}  // namespace
 
 Tensor FaultRecords::record(Backend& backend) {
   const std::thread::id self = std::this_thread::get_id();
@@ -49,9 +63,7 @@ void FaultRecords::check(GpuBackend& backend) {
       records_.push_back(*record);  // It may hold an error, which the next check must find.
       throw;
     }
-    if (words[FAULT_RAISED] == 0) continue;
-    fail_index(std::bit_cast<const char*>(words[FAULT_OPERATION]), words[FAULT_INDEX], words[FAULT_IS_SIGNED] != 0,
-               static_cast<std::int64_t>(words[FAULT_EXTENT]));
+    if (words[FAULT_RAISED] != 0) throw_recorded(words);
   }
 }
 

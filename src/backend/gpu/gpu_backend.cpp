@@ -137,6 +137,7 @@ std::vector<diagnostics::KernelInfo> GpuBackend::kernels() const {
         capabilities().cooperative_f16 ? "" : "the device has no 16x16x16 cooperative matrices");
   }
   for (const Kernel* kernel : kernels::generated) add(*kernel, can_fuse(*driver_) ? "" : "no compiler is in use");
+  list_dense_kernels(capabilities(), list);
   list_fourier_kernels(capabilities(), list);
   list_indexing_kernels(capabilities(), list);
   list_layer_kernels(capabilities(), list);

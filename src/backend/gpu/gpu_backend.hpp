@@ -51,7 +51,7 @@ class GpuBackend final : public Backend {
   [[nodiscard]] const Capabilities& capabilities() const noexcept { return driver_->capabilities(); }
   [[nodiscard]] Choice choose(const Variant& variant, std::int64_t work);
 
-  /// Where a kernel of the calling thread records an index out of range.
+  /// Where a kernel of the calling thread records an index out of range, or a bad pivot.
   [[nodiscard]] Tensor fault_record();
 
   /// The tensors that a launch touches. Null ones are passed over.
@@ -93,6 +93,7 @@ class GpuBackend final : public Backend {
 [[nodiscard]] bool can_fuse(const Driver& driver);
 
 // The kernels of each further family, for `GpuBackend::kernels`.
+void list_dense_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_fourier_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_indexing_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_layer_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);

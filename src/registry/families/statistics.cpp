@@ -128,6 +128,7 @@ void add_statistics(Family family) {
   family.add("poly.polyval(x, c)", poly::polyval);
   family.add("poly.polymul(a, b)", poly::polymul);
   family.add("poly.polyfromroots(r)", poly::polyfromroots);
+  family.add("poly.polyroots(c)", poly::polyroots, "the eigenvalues of the companion matrix");
 }
 
 }  // namespace numcore::registry

@@ -31,6 +31,7 @@ std::optional<Cases> cases_of(Primitive primitive) {
     case Primitive::matmul: return from(add_matmul_cases);
     case Primitive::random: return from(add_random_cases);
     case Primitive::fourier: return from(add_fourier_cases);
+    case Primitive::factorize: return from(add_factorize_cases);
     case Primitive::scatter: return from(add_scatter_cases);
     case Primitive::sort: return from(add_sort_cases, add_order_statistic_cases);
     case Primitive::compact: return from(add_compact_cases);

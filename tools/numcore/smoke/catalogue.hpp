@@ -59,6 +59,7 @@ void add_scan_cases(Cases& cases);
 void add_matmul_cases(Cases& cases);
 void add_random_cases(Cases& cases);
 void add_fourier_cases(Cases& cases);
+void add_factorize_cases(Cases& cases);
 void add_scatter_cases(Cases& cases);
 void add_sort_cases(Cases& cases);
 void add_order_statistic_cases(Cases& cases);

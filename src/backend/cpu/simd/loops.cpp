@@ -24,6 +24,7 @@ constinit const Loops all_loops{
     layer_loops,
     row_loops,
     chain_loops,
+    dense_loops,
 };
 
 }  // namespace numcore::cpu::NUMCORE_ISA

@@ -68,5 +68,6 @@ extern const DistanceLoops distance_loops;
 extern const LayerLoops layer_loops;
 extern const RowLoops row_loops;
 extern const ChainLoops chain_loops;
+extern const DenseLoops dense_loops;
 
 }  // namespace numcore::cpu::NUMCORE_ISA

@@ -1,0 +1,12 @@
+// The rank that a matrix is taken to have.
+#pragma once
+
+#include "ops/linalg/operands.hpp"
+
+namespace numcore::linalg {
+
+/// Which of the singular values `s` count as zero, for matrices whose greater extent is `extent`. NaN does not.
+[[nodiscard]] Tensor negligible(std::string_view operation, const Tensor& s, Index extent,
+                                const CutoffOptions& options);
+
+}  // namespace numcore::linalg
