@@ -95,7 +95,7 @@ TEST_CASE("eig gives vectors of length 1 with small residuals") {
     INFO(a);
     const auto [w, v] = linalg::eig(a);
     const Plain residual = Plain(a) * v - Plain(v) * Plain::diagonal(w);
-    CHECK(residual.norm() <= ratio_limit * precision_of(a.dtype()) * a.shape()[0] * Plain(a).norm());
+    CHECK(residual.norm() <= Plain(a).norm() * a.shape()[0] * ratio_limit * precision_of(a.dtype()));
     CHECK(all(abs(linalg::norm(v, {.axis = 0}) - 1) < 8 * precision_of(a.dtype())).item<bool>());
     CHECK(error_ratio(linalg::eigvals(a), w, a.dtype()) == 0);
   }
@@ -122,7 +122,7 @@ TEST_CASE("qz takes any pair, and a singular b gives infinite eigenvalues") {
       CHECK((is_quasi_upper(aa) && Plain(bb).is_upper()));
     }
   }
-  const Tensor w = sort(abs(linalg::generalized_eigvals(tensor({{2, 1}, {1, 4}}), tensor({{1, 0}, {0, 0}}))));
+  const Tensor w = sort(abs(linalg::generalized_eigvals(tensor({{2.0, 1}, {1, 4}}), tensor({{1.0, 0}, {0, 0}}))));
   CHECK(content(w) == Content{f32, {2}, {1.75, std::numeric_limits<double>::infinity()}});
   const Tensor turn = linalg::generalized_eigvals(tensor({{1, -3}, {3, 1}}), 2 * eye(2));
   CHECK(error_ratio(turn, Plain(2, 1, [](Index i, Index) { return Number(0.5, i == 0 ? 1.5 : -1.5); }), f32) < 1);
@@ -156,8 +156,9 @@ TEST_CASE("functions of matrices hold for defective and non-normal ones") {
       CHECK(error_ratio(linalg::fractional_matrix_power(a, t), exponential(logarithm.times(t)), dtype) < ratio_limit);
     }
   }
+  // Its powers call for 6 squarings, each of which doubles an error. Its norm would call for 25, and leave no digit.
   const Tensor stiff = tensor({{1.0, 1e8}, {0.0, -1.0}});
-  CHECK(std::abs(linalg::expm(stiff)(0, 0).item<double>() - std::numbers::e) < 1e-5);
+  CHECK(std::abs(linalg::expm(stiff)(0, 0).item<double>() / std::numbers::e - 1) < 64 * precision_of(f32));
 }
 
 TEST_CASE("signm separates the two half-planes") {

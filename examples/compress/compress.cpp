@@ -34,7 +34,7 @@ nc::Tensor paint() {
 }
 
 void draw(const nc::Tensors& panels, const char* path) {
-  const nc::Tensor pixels = nc::moveaxis(nc::clip(nc::concat(panels, 2), 0, 1), 0, 2) * 255;
+  const nc::Tensor pixels = nc::moveaxis(nc::clip(nc::concat(panels, {.axis = 2}), 0, 1), 0, 2) * 255;
   write_png(path, static_cast<std::uint32_t>(pixels.shape()[1]), pixels.to_vector<std::uint8_t>());
 }
 

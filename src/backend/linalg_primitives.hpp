@@ -87,7 +87,7 @@ struct Qr {
 };
 
 /// The ascending eigenvalues of the Hermitian matrix whose lower triangle `a` has, and its vectors as columns.
-/// If that triangle is not finite, all are NaN.
+/// If that triangle is not finite, the values are NaN.
 struct HermitianEigen {
   static constexpr Primitive kind = Primitive::factorize;
   const Tensor& a;

@@ -3,10 +3,12 @@
 #include <array>
 
 #include "backend/cpu/blas.hpp"
+#include "backend/cpu/lapack.hpp"
 #include "numcore/vendor.hpp"
 
 #if NUMCORE_WITH_CUDA
 #include "backend/cuda/cublas.hpp"
+#include "backend/cuda/cusolver.hpp"
 #endif
 
 namespace numcore {
@@ -21,8 +23,10 @@ struct Provider {
 
 constexpr std::array providers {
   Provider{DeviceKind::cpu, cpu::describe_blas, cpu::blas_kernel, Primitive::matmul},
+      Provider{DeviceKind::cpu, cpu::describe_lapack, cpu::lapack_kernel, Primitive::factorize},
 #if NUMCORE_WITH_CUDA
       Provider{DeviceKind::cuda, cuda::describe_cublas, cuda::cublas_kernel, Primitive::matmul},
+      Provider{DeviceKind::cuda, cuda::describe_cusolver, cuda::cusolver_kernel, Primitive::factorize},
 #endif
 };
 

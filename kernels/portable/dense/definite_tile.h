@@ -47,9 +47,10 @@ KERNEL(256) {
       T rights[BLOCKS];
       UNROLL
       for (i32 i = 0; i < BLOCKS; ++i) {
-        if (i < block) continue;
-        lefts[i] = scaled(columns[side][16 * i + own_row], factor);
-        rights[i] = scaled(conjugate(columns[side][16 * i + own_column]), factor);
+        if (i >= block) {
+          lefts[i] = scaled(columns[side][16 * i + own_row], factor);
+          rights[i] = scaled(conjugate(columns[side][16 * i + own_column]), factor);
+        }
       }
       FOR_BLOCKS(down, across, block) {
         if (across > block || own_column > step) {

@@ -40,19 +40,20 @@ KERNEL(SUBSTITUTION_THREADS) {
     UNROLL
     for (i32 j = 0; j < CHUNK; ++j) {
       const i32 column = start + j;
-      if (column < 0 || column >= p.order) continue;
-      if (row == column) {
-        UNROLL
-        for (i32 i = 0; i < SUBSTITUTION_SIDES; ++i) {
-          if (divides) values[i] = divided(values[i], divisor);
-          solved[i][local_id] = values[i];
+      if (column >= 0 && column < p.order) {
+        if (row == column) {
+          UNROLL
+          for (i32 i = 0; i < SUBSTITUTION_SIDES; ++i) {
+            if (divides) values[i] = divided(values[i], divisor);
+            solved[i][local_id] = values[i];
+          }
         }
-      }
-      barrier();
-      if (row > column) {
-        UNROLL
-        for (i32 i = 0; i < SUBSTITUTION_SIDES; ++i) {
-          values[i] = minus_product(values[i], entries[j], solved[i][first_thread + column]);
+        barrier();
+        if (row > column) {
+          UNROLL
+          for (i32 i = 0; i < SUBSTITUTION_SIDES; ++i) {
+            values[i] = minus_product(values[i], entries[j], solved[i][first_thread + column]);
+          }
         }
       }
     }

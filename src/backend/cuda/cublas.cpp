@@ -22,11 +22,6 @@ constexpr std::int64_t longest_k = 32768;
 constexpr std::uint64_t most_workspace_bytes = std::uint64_t{32} << 20;
 constexpr std::size_t most_plans = 4096;
 
-/// A failure of the library, as opposed to one of the device or of numcore's allocator.
-struct LibraryFailure : std::runtime_error {
-  using runtime_error::runtime_error;
-};
-
 const lt::Api& library() { return vendor<lt::Api>().api; }
 
 void check(lt::Status status, const char* call) {
@@ -50,18 +45,6 @@ template <class Object, class Attribute, class Value>
 void set(lt::Status (*setter)(Object*, Attribute, const void*, std::size_t), const Owned<Object>& object,
          Attribute attribute, Value value) {
   check(setter(object.get(), attribute, &value, sizeof(value)), "setting an attribute");
-}
-
-std::optional<lt::DataType> data_type_of(DType dtype) {
-  switch (dtype) {
-    case f16: return lt::DataType::f16;
-    case bf16: return lt::DataType::bf16;
-    case f32: return lt::DataType::f32;
-    case f64: return lt::DataType::f64;
-    case c64: return lt::DataType::c64;
-    case c128: return lt::DataType::c128;
-    default: return std::nullopt;
-  }
 }
 
 /// All that the choice of an algorithm depends on.
@@ -209,16 +192,6 @@ bool repays_a_pass(const BlasProduct& product) {
   return std::min(product.m, product.n) >= 256 && product.k >= (size_of(product.dtype) == 2 ? 2048 : 512);
 }
 
-/// Nothing if there is no memory for it, which numcore's own kernels can do without.
-std::optional<Tensor> try_allocate(Backend& backend, const Shape& shape, DType dtype) {
-  try {
-    return allocate(backend, "matmul", shape, dtype);
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::memory) throw;
-    return std::nullopt;
-  }
-}
-
 class Cublas final : public gpu::Accelerator {
  public:
   explicit Cublas(CudaDriver& driver) : driver_(driver) {}
@@ -292,11 +265,8 @@ std::unique_ptr<gpu::Accelerator> make_cublas_accelerator(CudaDriver& driver) {
 }
 
 VendorLibrary describe_cublas() {
-  try {
-    static_cast<void>(api());
-  } catch (const Error&) {
+  if (!has_cuda_driver())
     return {.name = "cuBLASLt", .backend = DeviceKind::cuda, .problem = "there is no CUDA device"};
-  }
   return vendor<lt::Api>().state.describe();
 }
 

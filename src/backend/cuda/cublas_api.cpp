@@ -1,7 +1,6 @@
 #include "backend/cuda/cublas_api.hpp"
 
 #include "backend/cuda/api.hpp"
-#include "core/environment.hpp"
 #include "core/format.hpp"
 
 namespace numcore::cuda::lt {
@@ -10,18 +9,11 @@ VendorRow Api::row() {
   // A library runs under a driver of its own major version or a later one.
   std::vector<std::string> files{"libcublasLt.so.12"};
   if (api().version >= 13000) files.insert(files.begin(), "libcublasLt.so.13");
-  std::vector<std::string> folders;
-  for (const char* variable : {"CUDA_PATH", "CUDAToolkit_ROOT"}) {
-    if (const auto toolkit = environment(variable)) folders.push_back(*toolkit + "/lib64");
-  }
-  for (const char* toolkit : {"/usr/local/cuda", "/usr/local/cuda-13", "/usr/local/cuda-12", "/opt/cuda"}) {
-    folders.push_back(format("{}/lib64", toolkit));
-  }
   return {.name = "cuBLASLt",
           .backend = DeviceKind::cuda,
           .variable = "NUMCORE_CUBLASLT",
           .files = files,
-          .folders = folders,
+          .folders = toolkit_folders(),
           .required = {{"cublasLtGetVersion", get_version},
                        {"cublasLtCreate", create},
                        {"cublasLtMatmulDescCreate", create_operation},

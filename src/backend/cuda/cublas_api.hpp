@@ -8,13 +8,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "backend/cuda/toolkit.hpp"
 #include "backend/vendor.hpp"
 
 namespace numcore::cuda::lt {
 
 // NOLINTBEGIN(performance-enum-size): the library's enumerations are ints
 enum class Status : int { success = 0 };
-enum class DataType : int { f32 = 0, f64 = 1, f16 = 2, c64 = 4, c128 = 5, bf16 = 14 };
 enum class ComputeType : int { f32 = 68, f64 = 70, tf32 = 77 };
 enum class OperationAttribute : int { transpose_a = 3, transpose_b = 4 };
 enum class LayoutAttribute : int { batch_count = 5, batch_stride = 6 };

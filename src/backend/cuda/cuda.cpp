@@ -1,6 +1,7 @@
 #include "backend/cuda/cuda.hpp"
 
 #include "backend/cuda/cublas.hpp"
+#include "backend/cuda/cusolver.hpp"
 #include "backend/cuda/driver.hpp"
 #include "backend/gpu/gpu_backend.hpp"
 #include "core/format.hpp"
@@ -32,8 +33,11 @@ int count_devices() {
 
 std::unique_ptr<Backend> open(int index) {
   auto driver = std::make_unique<CudaDriver>(Gpu(index));
-  auto accelerator = make_cublas_accelerator(*driver);
-  return std::make_unique<gpu::GpuBackend>(Device(DeviceKind::cuda, index), std::move(driver), std::move(accelerator));
+  CudaDriver& cuda = *driver;
+  auto backend = std::make_unique<gpu::GpuBackend>(Device(DeviceKind::cuda, index), std::move(driver),
+                                                   make_cublas_accelerator(cuda));
+  backend->set_routines(make_cusolver_routines(*backend, cuda));
+  return backend;
 }
 
 void wait_for_all_streams(Backend& backend) noexcept {

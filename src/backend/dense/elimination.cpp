@@ -5,6 +5,7 @@
 
 #include "backend/dense/dense.hpp"
 #include "backend/dense/matrices.hpp"
+#include "backend/dense/routines.hpp"
 #include "backend/dense/triangular.hpp"
 
 namespace numcore::dense {
@@ -61,9 +62,11 @@ void run(Steps& steps, const Lu& primitive) {
   const auto& [a, pivots, order, out] = primitive;
   if (is_small(a)) return steps.run(Small{Small::Operation::lu, a, out, &pivots, &order});
   const Range square{0, std::min(rows_of(a), columns_of(a))};
-  assign(steps, out, a);
-  factor_lu(steps, out, square, pivots);
-  eliminate_in(steps, out, square, {square.end, columns_of(a)});
+  if (!try_vendor(steps, primitive)) {
+    assign(steps, out, a);
+    factor_lu(steps, out, square, pivots);
+    eliminate_in(steps, out, square, {square.end, columns_of(a)});
+  }
   steps.order_rows(pivots, order);
 }
 
@@ -76,11 +79,13 @@ void run(Steps& steps, const Cholesky& primitive) {
   const auto& [operation, a, out] = primitive;
   const PivotCheck check{operation, Pivots::positive};
   if (is_small(a)) return steps.run(Small{Small::Operation::cholesky, a, out, nullptr, nullptr, check});
-  const Index order = rows_of(a);
-  const Index depth = std::min(order, steps.blocking(a.dtype()).most_depth);
-  const Tensor spare = is_complex(a.dtype()) ? steps.allocate({batch_of(a), order, depth}, a.dtype()) : Tensor();
-  assign(steps, out, a);
-  factor_cholesky(steps, out, {0, order}, spare);
+  if (!try_vendor(steps, primitive)) {
+    const Index order = rows_of(a);
+    const Index depth = std::min(order, steps.blocking(a.dtype()).most_depth);
+    const Tensor spare = is_complex(a.dtype()) ? steps.allocate({batch_of(a), order, depth}, a.dtype()) : Tensor();
+    assign(steps, out, a);
+    factor_cholesky(steps, out, {0, order}, spare);
+  }
   steps.check_diagonal(out, check);
   replace_upper(steps, out);
 }

@@ -9,8 +9,6 @@
 namespace numcore::dense {
 namespace {
 
-ElementBits constant(const Scalar& value, DType dtype) { return encode("linalg", value, dtype); }
-
 /// The bits of a row-major tensor of reals.
 Tensor bits_of(const Tensor& x) { return reinterpreted(x, x.dtype() == f32 ? u32 : u64, x.shape(), x.strides(), 0); }
 

@@ -37,6 +37,8 @@ struct Range {
 /// Working matrices with dense columns, each aligned and kept off its neighbours' sets of the cache.
 [[nodiscard]] Tensor new_columns(Steps& steps, Index batch, Index rows, Index columns, DType dtype);
 
+[[nodiscard]] inline ElementBits constant(const Scalar& value, DType dtype) { return encode("linalg", value, dtype); }
+
 void fill(Steps& steps, const Tensor& out, double value);
 /// `out = source`, converted and, if asked, conjugated.
 void assign(Steps& steps, const Tensor& out, const Tensor& source, bool conjugates = false);

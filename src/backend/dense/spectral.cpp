@@ -4,6 +4,7 @@
 #include "backend/dense/dense.hpp"
 #include "backend/dense/divide.hpp"
 #include "backend/dense/reflectors.hpp"
+#include "backend/dense/routines.hpp"
 
 namespace numcore::dense {
 namespace {
@@ -71,6 +72,7 @@ void run(Steps& steps, const HermitianEigen& primitive) {
   }
   if (is_complex(a.dtype())) fill(steps, narrow(parts_of(diagonal_of(work)), 2, 1, 1), 0);
   const Scaling scaling(steps, work, Scaling::Of::matrices);
+  if (try_vendor(steps, HermitianEigen{work, vectors, values})) return scaling.undo(values);
 
   const Band band = new_band(steps, work);
   steps.tridiagonalize(work, band);

@@ -86,11 +86,15 @@ struct Merge {
   [[nodiscard]] block::MergeParameters parameters() const;
 };
 
+class Routines;
+
 class Steps {
  public:
   virtual ~Steps() = default;
 
   [[nodiscard]] virtual Blocking blocking(DType dtype) const = 0;
+  /// Null if the backend has no vendor's library for whole factorisations.
+  [[nodiscard]] virtual Routines* routines() { return nullptr; }
   /// Row-major working space, with no defined values.
   [[nodiscard]] virtual Tensor allocate(const Shape& shape, DType dtype) = 0;
 

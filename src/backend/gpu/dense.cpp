@@ -153,6 +153,8 @@ class GpuSteps final : public dense::Steps {
             .most_depth = 256};
   }
 
+  [[nodiscard]] dense::Routines* routines() override { return backend_.routines(); }
+
   [[nodiscard]] Tensor allocate(const Shape& shape, DType dtype) override {
     return numcore::allocate(backend_, "linalg", shape, dtype);
   }

@@ -12,6 +12,10 @@
 #include "core/function_ref.hpp"
 #include "core/process.hpp"
 
+namespace numcore::dense {
+class Routines;
+}
+
 namespace numcore::gpu {
 
 class GpuBackend final : public Backend {
@@ -51,6 +55,10 @@ class GpuBackend final : public Backend {
   [[nodiscard]] const Capabilities& capabilities() const noexcept { return driver_->capabilities(); }
   [[nodiscard]] Choice choose(const Variant& variant, std::int64_t work);
 
+  /// A vendor's factorisations, which are set before the backend is first used. They may be null.
+  void set_routines(std::shared_ptr<dense::Routines> routines) noexcept { routines_ = std::move(routines); }
+  [[nodiscard]] dense::Routines* routines() noexcept { return routines_.get(); }
+
   /// Where a kernel of the calling thread records an index out of range, or a bad pivot.
   [[nodiscard]] Tensor fault_record();
 
@@ -82,6 +90,7 @@ class GpuBackend final : public Backend {
  private:
   std::unique_ptr<Driver> driver_;
   std::unique_ptr<Accelerator> accelerator_;  ///< May be null.
+  std::shared_ptr<dense::Routines> routines_;
   Allocator allocator_;
   KernelLibrary library_;
   FaultRecords faults_;

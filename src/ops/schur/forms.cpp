@@ -2,6 +2,8 @@
 
 #include "ops/schur/forms.hpp"
 
+#include "backend/cpu/lapack.hpp"
+
 namespace numcore::schur {
 namespace {
 
@@ -125,8 +127,26 @@ Matrix<Complex> vectors_of(const Pencil<T>& pencil) {
   return vectors;
 }
 
+/// For a `q` that is still a scaled permutation.
+template <class T>
+bool triangularize_by_lapack(Pencil<T>& pencil) {
+  if (!pencil.b.empty() || !cpu::wants_lapack(pencil.order())) return false;
+  Matrix<T> t = pencil.a;
+  Matrix<T> z(pencil.q.rows(), pencil.q.rows());
+  if (!cpu::run_lapack(cpu::SchurJob<T>{&t(0, 0), z.empty() ? nullptr : &z(0, 0), t.rows(), t.pitch()})) return false;
+  pencil.a = std::move(t);
+  for (Index i = 0; i < z.rows(); ++i) {
+    Index source = 0;
+    while (pencil.q(i, source) == T{}) ++source;
+    const T factor = pencil.q(i, source);
+    for (Index j = 0; j < z.rows(); ++j) pencil.q(i, j) = factor * z(source, j);
+  }
+  return true;
+}
+
 template <class T>
 void triangularize(Pencil<T>& pencil) {
+  if (triangularize_by_lapack(pencil)) return;
   reduce_to_hessenberg(pencil);
   reduce_to_schur(pencil);
 }

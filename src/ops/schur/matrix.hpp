@@ -98,6 +98,7 @@ class Matrix {
 
   [[nodiscard]] Index rows() const noexcept { return rows_; }
   [[nodiscard]] Index columns() const noexcept { return columns_; }
+  [[nodiscard]] Index pitch() const noexcept { return pitch_; }
   [[nodiscard]] bool empty() const noexcept { return rows_ == 0; }
 
   [[nodiscard]] T& operator()(Index i, Index j) { return elements_[j * pitch_ + i]; }

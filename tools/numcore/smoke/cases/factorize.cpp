@@ -161,6 +161,19 @@ Case svd_case(const Matrices& m) {
               }};
 }
 
+Case schur_case(const Matrices& m) {
+  return {.expression = "linalg.schur(a)",
+          .inputs = {m.input()},
+          .result = m.dtype,
+          .reference = [=](Arrays x) { return with_identities(x[0], m.batch, m.rows); },
+          .epsilons = 2 * m.epsilons(),
+          .call =
+              [](Inputs x) {
+                const auto [t, z] = linalg::schur(x[0]);
+                return with_grams(matmul(matmul(z, triu(t, -1)), adjoint(z)), {z});
+              }};
+}
+
 /// The squares of the values add up to those of the elements.
 Case values_case(const Matrices& m, bool is_hermitian) {
   return {.expression = is_hermitian ? "linalg.eigvalsh(a)" : "linalg.svdvals(a)",
@@ -199,6 +212,15 @@ void add_square(Cases& cases, const Matrices& m) {
 }  // namespace
 
 void add_factorize_cases(Cases& cases) {
+  for (const DType dtype : {f32, f64, c64, c128}) {
+    const Matrices one{dtype, 1, 41, 41};
+    for (const Case& test : {lu_case(one), cholesky_case(one), eigh_case(one), values_case(one, true), schur_case(one),
+                             refusal("linalg.inv(a)", one), refusal("linalg.cholesky(a)", one)}) {
+      cases.add(test);
+    }
+  }
+  cases.repeat_for_vendors();
+
   for (const DType dtype : {f32, f64, c64, c128}) {
     for (const std::int64_t order : {1, 3, 16, 17, 33, 67})
       add_square(cases, {dtype, order < 20 ? 19 : 2, order, order});

@@ -1,0 +1,31 @@
+// What NVIDIA's libraries have in common.
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "backend/backend.hpp"
+
+namespace numcore::cuda {
+
+// NOLINTNEXTLINE(performance-enum-size): the libraries' enumerations are ints
+enum class DataType : int { f32 = 0, f64 = 1, f16 = 2, c64 = 4, c128 = 5, bf16 = 14 };
+
+[[nodiscard]] std::optional<DataType> data_type_of(DType dtype);
+
+/// Where the toolkit's libraries may be.
+[[nodiscard]] std::vector<std::string> toolkit_folders();
+
+/// A failure of a library, as opposed to one of the device or of numcore's allocator.
+struct LibraryFailure : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+/// Nothing if there is no memory for it, which numcore's own kernels can do without.
+[[nodiscard]] std::optional<Tensor> try_allocate(Backend& backend, const Shape& shape, DType dtype);
+
+[[nodiscard]] bool has_cuda_driver();
+
+}  // namespace numcore::cuda
