@@ -1,6 +1,7 @@
 # What the library is built from. All of it is header-only or static, so libnumcore needs none of it at run time.
 
 find_package(Threads REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -13,6 +13,10 @@ add_executable(numcore_compress compress/compress.cpp)
 target_link_libraries(numcore_compress PRIVATE numcore_png numcore::numcore)
 set_target_properties(numcore_compress PROPERTIES OUTPUT_NAME compress)
 
+add_executable(numcore_solve solve/solve.cpp)
+target_link_libraries(numcore_solve PRIVATE numcore::numcore)
+set_target_properties(numcore_solve PROPERTIES OUTPUT_NAME solve)
+
 add_executable(numcore_options options/options.cpp)
 target_link_libraries(numcore_options PRIVATE numcore::numcore)
 set_target_properties(numcore_options PROPERTIES OUTPUT_NAME options)

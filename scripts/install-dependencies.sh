@@ -5,12 +5,12 @@ set -euo pipefail
 
 packages=(
   g++ cmake ninja-build ccache pkg-config
-  libfmt-dev libspdlog-dev libcli11-dev nlohmann-json3-dev zlib1g-dev doctest-dev
+  libeigen3-dev libfmt-dev libspdlog-dev libcli11-dev nlohmann-json3-dev zlib1g-dev doctest-dev
   libvulkan-dev glslang-dev glslang-tools spirv-tools
   mesa-vulkan-drivers # lavapipe, which runs the Vulkan backend where there is no GPU
 )
 case ${1:-} in
-  --tests) packages+=(vulkan-validationlayers git libeigen3-dev python3-numpy python3-scipy) ;;
+  --tests) packages+=(vulkan-validationlayers git python3-numpy python3-scipy) ;;
   --lint) packages+=(clang-format clang-tidy-22 python3-venv git) ;;
 esac
 

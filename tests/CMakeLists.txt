@@ -92,6 +92,10 @@ if(TARGET numcore_compress)
   numcore_add_backend_tests(compress numcore_compress <backend> compress-<backend>.png)
 endif()
 
+if(TARGET numcore_solve)
+  numcore_add_backend_tests(solve numcore_solve <backend> 100)
+endif()
+
 if(TARGET numcore_options)
   numcore_add_backend_tests(options numcore_options <backend>)
 endif()

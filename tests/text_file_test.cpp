@@ -24,6 +24,11 @@ Tensor market(const std::string& kind, const std::string& rest) {
   return io::load(ScratchFolder().write("a.mtx", "%%MatrixMarket matrix " + kind + "\n" + rest), {.device = Device()});
 }
 
+sparse::Matrix coordinates(const std::string& kind, const std::string& rest) {
+  const std::string text = "%%MatrixMarket matrix coordinate " + kind + "\n" + rest;
+  return io::load_sparse(ScratchFolder().write("a.mtx", text), {.device = Device()});
+}
+
 TEST_CASE("a table reads the same however it was saved") {
   const Content expected{f64, {2, 2}, {1.5, -2, 3000, 0.25}};
   for (const std::string text :
@@ -125,7 +130,51 @@ TEST_CASE("a Matrix Market array has each symmetry") {
   CHECK_ERROR(io, "'2' follows the last value", market("array real general", "1 1\n1\n2\n"));
   CHECK_ERROR(io, "no symmetry", market("array real symmetric", "1 2\n1\n2\n"));
   CHECK_ERROR(io, "'pattern'", market("array pattern general", "1 1\n"));
-  CHECK_ERROR(unsupported, "coordinate", market("coordinate real general", "1 1 0\n"));
+  CHECK_ERROR(unsupported, "load_sparse", market("coordinate real general", "1 1 0\n"));
+}
+
+TEST_CASE("Matrix Market coordinates have each field and symmetry") {
+  const auto dense = [](const std::string& kind, const std::string& rest) {
+    return content(to_dense(coordinates(kind, rest)));
+  };
+  CHECK(dense("REAL General", "% note\r\n\r\n2 2 3\r\n2 1 2.5D0\r\n\r\n 1\t2 +3 % why\r\n2 1 1") ==
+        Content{f64, {2, 2}, {0, 3, 3.5, 0}});
+  CHECK(dense("integer symmetric", "2 2 2\n1 1 4\n2 1 7\n") == Content{f64, {2, 2}, {4, 7, 7, 0}});
+  CHECK(dense("real skew-symmetric", "2 2 1\n2 1 5\n") == Content{f64, {2, 2}, {0, -5, 5, 0}});
+  CHECK(dense("pattern general", "1 3 2\n1 3\n1 1\n") == Content{f64, {1, 3}, {1, 0, 1}});
+  CHECK(to_dense(coordinates("complex hermitian", "2 2 1\n2 1 2 3\n"))(0, 1).item<std::complex<double>>() ==
+        std::complex(2.0, -3.0));
+  CHECK(coordinates("real general", "2 1000000000000 1\n1 1000000000000 0\n").nnz() == 1);
+}
+
+TEST_CASE("damaged Matrix Market coordinates are errors that give the line") {
+  const auto general = [](const std::string& rest) { return coordinates("real general", rest); };
+  CHECK_ERROR(io, "line 4: the row is 3, and should be from 1 to 2", general("2 2 2\n1 1 1\n3 1 1\n"));
+  CHECK_ERROR(io, "line 3: the column is 0", general("2 2 1\n1 0 1\n"));
+  CHECK_ERROR(io, "declares 1000000000000000 entries, and has 1", general("2 2 1000000000000000\n1 1 1\n"));
+  CHECK_ERROR(io, "line 4: the file declares 1 entries, and has more", general("2 2 1\n1 1 1\n2 2 1\n"));
+  CHECK_ERROR(io, "line 3: the entry is cut short", general("2 2 2\n1 1\n2 2 1\n"));
+  CHECK_ERROR(io, "line 3: '2' follows the entry", general("2 2 1\n1 1 1 2\n"));
+  CHECK_ERROR(io, "the size is three numbers", general("2 2\n1 1 1\n"));
+  CHECK_ERROR(io, "only zeros on its diagonal", coordinates("real skew-symmetric", "2 2 1\n1 1 5\n"));
+  CHECK_ERROR(memory, "", general("1000000000000000 1 0\n"));
+}
+
+TEST_CASE("a sparse matrix comes back from its file with every entry and every digit") {
+  const ScratchFolder folder;
+  const DeviceScope on(Device{});
+  const Tensor values =
+      complex(tensor(std::vector{0.1, 0.0, -1e-300}, {3}), tensor(std::vector{1.0 / 3, 0.0, 7.0}, {3}));
+  const sparse::Matrix a = sparse::from_coo(tensor({0, 1, 1}), tensor({2, 0, 3}), values, {3, 4});
+  io::save_matrix_market(folder.path("a.mtx"), to_csc(a));
+  CHECK(io::is_sparse(folder.path("a.mtx")));
+  const sparse::Matrix loaded = io::load_sparse(folder.path("a.mtx"));
+  CHECK(loaded.nnz() == 3);
+  CHECK(all(to_dense(loaded) == to_dense(a)).item<bool>());
+
+  io::save(folder.path("b.mtx"), to_dense(a));
+  CHECK_FALSE(io::is_sparse(folder.path("b.mtx")));
+  CHECK(io::load_sparse(folder.path("b.mtx")).nnz() == 2);
 }
 
 }  // namespace

@@ -29,7 +29,8 @@ enum class Primitive : std::uint8_t {
   convolution,
   attention,
   fourier,
-  factorize
+  factorize,
+  sparse
 };
 
 [[nodiscard]] NUMCORE_API std::string_view to_string(Primitive primitive) noexcept;

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "numcore/sparse/matrix.hpp"
 #include "numcore/tensor.hpp"
 
 namespace numcore::io {
@@ -34,6 +35,17 @@ NUMCORE_API void save_npy(const std::filesystem::path& path, const Tensor& x);
 [[nodiscard]] NUMCORE_API Tensor load_matrix_market(const std::filesystem::path& path, const LoadOptions& options = {});
 /// Writes a matrix, or a vector as one column, with every digit.
 NUMCORE_API void save_matrix_market(const std::filesystem::path& path, const Tensor& x);
+
+// A sparse matrix in a file.
+
+/// Whether the suffix is .mtx, and the file has the coordinate form.
+[[nodiscard]] NUMCORE_API bool is_sparse(const std::filesystem::path& path);
+/// Reads Matrix Market, in any field and symmetry, as a CSR of `f64` or `c128`. Duplicates add. Of the array form it
+/// keeps what is not zero.
+[[nodiscard]] NUMCORE_API sparse::Matrix load_sparse(const std::filesystem::path& path,
+                                                     const LoadOptions& options = {});
+/// Writes the coordinate form, with every stored entry and every digit.
+NUMCORE_API void save_matrix_market(const std::filesystem::path& path, const sparse::Matrix& a);
 
 // Delimited text.
 

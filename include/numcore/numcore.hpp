@@ -28,6 +28,7 @@
 #include "numcore/result.hpp"
 #include "numcore/shape.hpp"
 #include "numcore/sort.hpp"
+#include "numcore/sparse.hpp"
 #include "numcore/special.hpp"
 #include "numcore/statistics.hpp"
 #include "numcore/stream.hpp"

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "numcore/random.hpp"
+#include "numcore/sparse/linear_operator.hpp"
 #include "numcore/tensor.hpp"
 
 namespace numcore::registry {
@@ -22,8 +23,8 @@ class Value;
 /// A list argument, or the several results of one call.
 using List = std::vector<Value>;
 
-/// An argument or a result: None, a `Scalar`, a `std::string`, a `List`, a `Tensor` or a `random::Generator`.
-/// Releases add kinds.
+/// An argument or a result: None, a `Scalar`, a `std::string`, a `List`, a `Tensor`, a `random::Generator`, or a
+/// `Matrix`, `Factorization` or `LinearOperator` of `sparse`. Releases add kinds.
 class Value {
  public:
   /// None.
@@ -35,6 +36,9 @@ class Value {
   Value(List items) noexcept : value_(std::in_place_type<List>, std::move(items)) {}
   Value(Tensor tensor) noexcept : value_(std::in_place_type<Tensor>, std::move(tensor)) {}
   Value(const random::Generator& generator) : value_(std::in_place_type<Boxed>, Boxed{generator}) {}
+  Value(const sparse::Matrix& a) : value_(std::in_place_type<Boxed>, Boxed{a}) {}
+  Value(const sparse::Factorization& f) : value_(std::in_place_type<Boxed>, Boxed{f}) {}
+  Value(const sparse::LinearOperator& a) : value_(std::in_place_type<Boxed>, Boxed{a}) {}
 
   [[nodiscard]] bool is_none() const noexcept { return value_.index() == 0; }
 

@@ -9,12 +9,14 @@
 #include "backend/primitives.hpp"
 #include "backend/random_primitives.hpp"
 #include "backend/row_primitives.hpp"
+#include "backend/sparse_primitives.hpp"
 #include "backend/statistics_primitives.hpp"
 
 // clang-format off
 #define NUMCORE_PRIMITIVES(X)                                                   \
   X(Map) X(Fused) X(Copy) X(Gather) X(Reduce) X(Scan) X(Matmul)                 \
   NUMCORE_RANDOM_PRIMITIVES(X)                                                  \
+  NUMCORE_SPARSE_PRIMITIVES(X)                                                  \
   NUMCORE_STATISTICS_PRIMITIVES(X)                                              \
   NUMCORE_FOURIER_PRIMITIVES(X)                                                 \
   NUMCORE_LINALG_PRIMITIVES(X)                                                  \

@@ -1,4 +1,5 @@
-// The array form of NIST's Matrix Market format: a banner, comments, the size, and the elements column by column.
+// NIST's Matrix Market format: a banner, comments and the size; then in the array form the elements column by column,
+// and in the coordinate form a line for each entry.
 
 #include <algorithm>
 #include <charconv>
@@ -9,25 +10,37 @@
 #include "io/text.hpp"
 #include "numcore/create.hpp"
 #include "numcore/interop.hpp"
+#include "numcore/operators.hpp"
 
 namespace numcore::io {
 namespace {
 
 enum class Symmetry : std::uint8_t { general, symmetric, skew, hermitian };
 
+/// The first five words of a text's first line that is not blank, in lower case.
+std::array<std::string, 5> banner_of(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\n"), text.size()));
+  std::istringstream banner(lower_case(text.substr(0, std::min<std::size_t>(text.find('\n'), 1024))));
+  std::array<std::string, 5> words;
+  for (std::string& one : words) banner >> one;
+  return words;
+}
+
 class MatrixMarketReader {
  public:
-  explicit MatrixMarketReader(const std::filesystem::path& path)
-      : file_("load_matrix_market", path), text_(read_text_file(file_)), rest_(text_) {}
-
-  Tensor read() {
+  MatrixMarketReader(std::string_view operation, const std::filesystem::path& path)
+      : file_(operation, path), text_(read_text_file(file_)), rest_(text_) {
     read_banner();
-    const std::int64_t rows = integer("the number of rows");
-    const std::int64_t columns = integer("the number of columns");
-    if (rows < 0 || columns < 0) refuse("the size is negative");
-    if (!trimmed(rest_.substr(0, rest_.find('\n'))).empty()) refuse("the size of an array is two numbers");
-    if (symmetry_ != Symmetry::general && rows != columns)
-      refuse(format("a matrix of {} by {} has no symmetry", rows, columns));
+  }
+
+  [[nodiscard]] bool has_coordinates() const { return has_coordinates_; }
+
+  Tensor read_array() {
+    if (has_coordinates_) {
+      fail(ErrorKind::unsupported, "{}: it has the coordinate form; read it with load_sparse", file_.context());
+    }
+    const auto [rows, columns] = read_size();
+    if (!is_at_end_of_line()) refuse("the size of an array is two numbers");
     // Each value takes two characters or more.
     const double least_values =
         static_cast<double>(rows) *
@@ -46,13 +59,19 @@ class MatrixMarketReader {
     return matrix;
   }
 
+  sparse::Matrix read_coordinates() {
+    return dtype_ == c128 ? read_entries<std::complex<double>>() : read_entries<double>();
+  }
+
  private:
+  struct Size {
+    std::int64_t rows;
+    std::int64_t columns;
+  };
+
   void read_banner() {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n"), rest_.size()));
-    std::istringstream banner(lower_case(rest_.substr(0, std::min<std::size_t>(rest_.find('\n'), 1024))));
-    std::array<std::string, 5> words;
-    for (std::string& one : words) banner >> one;
-    const auto& [mark, object, form, field, symmetry] = words;
+    const auto [mark, object, form, field, symmetry] = banner_of(rest_);
     if (mark != "%%matrixmarket")
       file_.refuse(text_.empty() ? "the file is empty" : "it does not start with %%MatrixMarket");
     const auto choose = [&](const std::string& given, std::initializer_list<std::string_view> known) {
@@ -63,11 +82,63 @@ class MatrixMarketReader {
     };
     choose(object, {"matrix"});
     symmetry_ = static_cast<Symmetry>(choose(symmetry, {"general", "symmetric", "skew-symmetric", "hermitian"}));
-    if (choose(form, {"array", "coordinate"}) == 1) {
-      fail(ErrorKind::unsupported, "{}: it has the coordinate form, and numcore has no sparse matrices",
-           file_.context());
+    has_coordinates_ = choose(form, {"array", "coordinate"}) == 1;
+    is_pattern_ = has_coordinates_ && field == "pattern";
+    if (!is_pattern_) dtype_ = std::array{f64, f64, c128, i64}[choose(field, {"real", "double", "complex", "integer"})];
+  }
+
+  Size read_size() {
+    const Size size{integer("the number of rows"), integer("the number of columns")};
+    if (size.rows < 0 || size.columns < 0) refuse("the size is negative");
+    if (symmetry_ != Symmetry::general && size.rows != size.columns)
+      refuse(format("a matrix of {} by {} has no symmetry", size.rows, size.columns));
+    return size;
+  }
+
+  /// Memory follows the entries that are there, and not the number that is declared.
+  template <class T>
+  sparse::Matrix read_entries() {
+    const Size size = read_size();
+    if (is_at_end_of_line()) refuse("the size is three numbers: the rows, the columns and the entries");
+    const std::int64_t declared = integer("the number of entries");
+    if (declared < 0 || !is_at_end_of_line()) refuse("the size must end with the number of entries");
+
+    std::vector<std::int64_t> rows;
+    std::vector<std::int64_t> columns;
+    std::vector<T> values;
+    const auto add = [&](std::int64_t row, std::int64_t column, T value) {
+      rows.push_back(row);
+      columns.push_back(column);
+      values.push_back(value);
+    };
+    for (std::int64_t entry = 0; entry < declared; ++entry) {
+      if (is_at_end()) refuse(format("the file is cut short: it declares {} entries, and has {}", declared, entry));
+      const std::int64_t row = index("the row", size.rows);
+      const std::int64_t column = index("the column", size.columns);
+      T value = is_pattern_ ? 1 : part_of_entry();
+      if constexpr (dtype_of<T> == c128) value.imag(part_of_entry());
+      if (!is_at_end_of_line()) refuse(format("{} follows the entry, which should end its line", excerpt(word())));
+      if (symmetry_ == Symmetry::skew && row == column && value != T{})
+        refuse("a skew-symmetric matrix has only zeros on its diagonal");
+      add(row, column, value);
+      if (symmetry_ != Symmetry::general && row != column) add(column, row, mirrored(value));
     }
-    dtype_ = std::array{f64, f64, c128, i64}[choose(field, {"real", "double", "complex", "integer"})];
+    if (!is_at_end()) refuse(format("the file declares {} entries, and has more", declared));
+
+    const auto on_host = [](const auto& x) { return tensor(x, {x.size()}, {.device = Device()}); };
+    return to_csr(sparse::from_coo(on_host(rows), on_host(columns), on_host(values), {size.rows, size.columns}));
+  }
+
+  /// From 0, where the file counts from 1.
+  std::int64_t index(const char* what, std::int64_t extent) {
+    const std::int64_t number = integer(what);
+    if (number < 1 || number > extent) refuse(format("{} is {}, and should be from 1 to {}", what, number, extent));
+    return number - 1;
+  }
+
+  double part_of_entry() {
+    if (is_at_end_of_line()) refuse("the entry is cut short: a value is missing");
+    return real();
   }
 
   /// A symmetry gives only the lower triangle, and a skew one not even the diagonal.
@@ -97,11 +168,22 @@ class MatrixMarketReader {
     return symmetry_ == Symmetry::skew ? -value : value;
   }
 
-  /// The next word that is in no comment; empty at the end.
+  void skip_to(std::size_t position) { rest_.remove_prefix(std::min(position, rest_.size())); }
+
+  /// These skip what lies before the next word. A comment runs to the end of its line.
+  bool is_at_end_of_line() {
+    skip_to(rest_.find_first_not_of(" \t"));
+    if (rest_.starts_with('%')) skip_to(rest_.find('\n'));
+    return rest_.empty() || rest_.front() == '\n';
+  }
+  bool is_at_end() {
+    while (is_at_end_of_line() && !rest_.empty()) skip_to(1);
+    return rest_.empty();
+  }
+
+  /// Empty at the end.
   std::string_view word() {
-    const auto skip_to = [&](std::size_t position) { rest_.remove_prefix(std::min(position, rest_.size())); };
-    for (skip_to(rest_.find_first_not_of(" \t\n")); rest_.starts_with('%'); skip_to(rest_.find_first_not_of(" \t\n")))
-      skip_to(rest_.find('\n'));
+    if (is_at_end()) return {};
     const std::string_view found = rest_.substr(0, rest_.find_first_of(" \t\n"));
     skip_to(found.size());
     return found;
@@ -135,12 +217,26 @@ class MatrixMarketReader {
   std::string_view rest_;
   DType dtype_ = f64;
   Symmetry symmetry_ = Symmetry::general;
+  bool has_coordinates_ = false;
+  bool is_pattern_ = false;  ///< Whether entries have no value, and stand for ones.
 };
 
 }  // namespace
 
 Tensor load_matrix_market(const std::filesystem::path& path, const LoadOptions& options) {
-  return MatrixMarketReader(path).read().to(device_of(options.device));
+  return MatrixMarketReader("load_matrix_market", path).read_array().to(device_of(options.device));
+}
+
+bool is_sparse(const std::filesystem::path& path) {
+  constexpr std::uint64_t banner_bytes = 4096;
+  if (suffix_of(path) != ".mtx") return false;
+  return banner_of(read_text_file(InputFile("load_matrix_market", path), banner_bytes))[2] == "coordinate";
+}
+
+sparse::Matrix load_sparse(const std::filesystem::path& path, const LoadOptions& options) {
+  MatrixMarketReader reader("load_sparse", path);
+  return (reader.has_coordinates() ? reader.read_coordinates() : sparse::from_dense(reader.read_array()))
+      .to(device_of(options.device));
 }
 
 void save_matrix_market(const std::filesystem::path& path, const Tensor& x) {
@@ -153,6 +249,24 @@ void save_matrix_market(const std::filesystem::path& path, const Tensor& x) {
     for (std::int64_t at = 0; at < x.size(); ++at) {
       matrix.append(text, at % matrix.rows(), at / matrix.rows());
       flush_if_long(text += '\n', write);
+    }
+    write(bytes_of(text));
+  });
+}
+
+void save_matrix_market(const std::filesystem::path& path, const sparse::Matrix& a) {
+  constexpr std::string_view operation = "save_matrix_market";
+  const std::array fields{TextMatrix(operation, a.row_indices() + 1), TextMatrix(operation, a.column_indices() + 1),
+                          TextMatrix(operation, a.values())};
+  write_file(operation, path, [&](Write write) {
+    std::string text = format("%%MatrixMarket matrix coordinate {} general\n{} {} {}\n",
+                              is_complex(a.dtype()) ? "complex" : "real", a.shape()[0], a.shape()[1], a.nnz());
+    for (std::int64_t entry = 0; entry < fields[0].rows(); ++entry) {
+      for (const TextMatrix& field : fields) {
+        field.append(text, entry, 0);
+        text += &field == &fields.back() ? '\n' : ' ';
+      }
+      flush_if_long(text, write);
     }
     write(bytes_of(text));
   });

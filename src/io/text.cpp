@@ -44,18 +44,19 @@ void append_number(std::string& text, const std::byte* element) {
 
 }  // namespace
 
-std::string read_text_file(const InputFile& file) {
+std::string read_text_file(const InputFile& file, std::optional<std::uint64_t> most_bytes) {
+  const std::uint64_t bytes = std::min<std::uint64_t>(file.size(), most_bytes.value_or(file.size()));
   FileReader reader(file);
   // A look at the start refuses most files that are not text before all of one is read.
   const std::string start = FileReader(file).read_text(std::min<std::uint64_t>(file.size(), 4096), "the text");
   const bool is_utf16 = start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF");
   if (!is_utf16 && start.find('\0') != std::string::npos) file.refuse("it is not text: it has zero bytes");
   static const std::size_t memory = backend_info(DeviceKind::cpu).devices.front().memory_bytes;
-  if (file.size() > memory / 2)
+  if (bytes > memory / 2)
     fail(ErrorKind::memory, "{}: {} of text is more than half of the host's memory", file.context(),
-         format_bytes(file.size()));
+         format_bytes(bytes));
 
-  std::string text = reader.read_text(file.size(), "the text");
+  std::string text = reader.read_text(bytes, "the text");
   if (is_utf16) text = from_utf16(file, std::move(text));
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   if (text.ends_with('\x1A')) text.pop_back();  // DOS's mark of the end.

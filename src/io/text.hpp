@@ -1,6 +1,7 @@
 // What the text formats share: a file as UTF-8, and numbers with every digit.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,8 +10,9 @@
 
 namespace numcore::io {
 
-/// The whole file less any byte-order mark, with "\n" for every kind of line end. UTF-16 is converted.
-[[nodiscard]] std::string read_text_file(const InputFile& file);
+/// The file, or its first bytes, less any byte-order mark and with "\n" for every kind of line end. UTF-16 is
+/// converted.
+[[nodiscard]] std::string read_text_file(const InputFile& file, std::optional<std::uint64_t> most_bytes = {});
 
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 [[nodiscard]] std::string lower_case(std::string_view text);

@@ -63,6 +63,7 @@ void add_special(Family family);
 void add_statistics(Family family);
 void add_fft(Family family);
 void add_linalg(Family family);
+void add_sparse(Family family);
 void add_gradients(Family family);
 void add_io(Family family);
 

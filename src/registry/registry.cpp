@@ -26,6 +26,7 @@ struct Table {
     add_statistics({"stats", definitions});
     add_fft({"fft", definitions});
     add_linalg({"linalg", definitions});
+    add_sparse({"sparse", definitions});
     add_gradients({"grad", definitions});
     add_io({"io", definitions});
     for (const Operation::Definition& definition : definitions) handles.emplace_back(definition);

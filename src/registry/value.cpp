@@ -15,6 +15,11 @@ std::string describe(const Value& value) {
   if (const auto* generator = value.get_if<random::Generator>()) {
     return format("a generator with seed {} at offset {}", generator->seed(), generator->offset());
   }
+  if (const auto* a = value.get_if<sparse::Matrix>()) return format("a sparse matrix {}{}", a->dtype(), a->shape());
+  if (const auto* f = value.get_if<sparse::Factorization>()) {
+    return format("the factors of a sparse matrix {}{}", f->dtype(), f->shape());
+  }
+  if (value.get_if<sparse::LinearOperator>() != nullptr) return "a linear operator";
   return "None";
 }
 

@@ -84,6 +84,17 @@ TEST_CASE("eval reads and writes files") {
   CHECK(content(io::load_npy(folder.path("y.npy"), {.device = "cpu"})) == Content{f64, {}, {0.1}});
 }
 
+TEST_CASE("eval reads, prints and writes sparse matrices") {
+  const ScratchFolder folder;
+  const std::string file = folder.path("a.mtx");
+  const std::string build = "sparse.from_dense([[0, 2.0], [3, 0]])";
+  CHECK(contains(run_numcore({"eval", build, "-o", folder.path("a.npy")}).err, "only a .mtx file"));
+  CHECK(run_numcore({"eval", build, "-o", file}).status == 0);
+  CHECK(read_bytes(file) == "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 2\n2 1 3\n");
+  CHECK(run_numcore({"eval", "a @ a, sparse.solve(a, [2, 6])", "a=" + file, "--device", "cpu"}).out ==
+        "csr f64[2, 2] with 2 entries\n  [0, 0] 6.0\n  [1, 1] 6.0\n[2. 1.]\n");
+}
+
 TEST_CASE("eval writes nothing unless it can write every result") {
   const ScratchFolder folder;
   for (const char* expression : {"1", "1, 2, 3", "1, None", "1, ones([2], 'bf16')", "1, one_hot(arange(5), 2)"}) {

@@ -37,7 +37,7 @@ numcore_add_page_test(numpy)
 
 # The samples of these pages are statements, each in a block of its own.
 set(statements "")
-foreach(page gradients compile)
+foreach(page gradients compile sparse)
   numcore_read_page(text docs/${page}.md)
   while(text MATCHES "```cpp\n([^`]*)```(.*)")
     string(APPEND statements "{\n${CMAKE_MATCH_1}}\n")

@@ -12,15 +12,10 @@ function(numcore_add_skipped_test name reason)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped")
 endfunction()
 
-find_package(Eigen3 3.4 QUIET NO_MODULE)
-if(TARGET Eigen3::Eigen)
-  add_executable(numcore_eigen_tests eigen_test.cpp)
-  target_link_libraries(numcore_eigen_tests PRIVATE numcore_test_support numcore::numcore Eigen3::Eigen)
-  target_compile_options(numcore_eigen_tests PRIVATE -O0)
-  numcore_add_backend_tests(eigen numcore_eigen_tests)
-else()
-  numcore_add_skipped_test(eigen "Eigen 3.4 was not found")
-endif()
+add_executable(numcore_eigen_tests eigen_test.cpp)
+target_link_libraries(numcore_eigen_tests PRIVATE numcore_test_support numcore::numcore Eigen3::Eigen)
+target_compile_options(numcore_eigen_tests PRIVATE -O0)
+numcore_add_backend_tests(eigen numcore_eigen_tests)
 
 # Adds the test `module`, which runs `module`_test.py in the first Python that can import that module. The system's
 # comes last, for when another one is ahead of it on the path.

@@ -8,6 +8,7 @@ import zipfile
 
 import numpy as np
 import scipy.io
+import scipy.sparse
 from command import evaluate
 
 
@@ -36,6 +37,15 @@ class Files(unittest.TestCase):
             evaluate("a, a", "a=in.mtx", "-o", "out.mtx", "-o", "out.npy")
             np.testing.assert_array_equal(np.load("out.npy"), matrix)
             np.testing.assert_array_equal(scipy.io.mmread("out.mtx"), matrix)
+
+    def test_matrix_market_coordinates(self) -> None:
+        x = np.where(self.x > 0, self.x, 0)
+        z = x + 1j * x[::-1]
+        for matrix in (x[:4], x + x.T, x - x.T, z + z.conj().T):
+            scipy.io.mmwrite("in.mtx", scipy.sparse.coo_matrix(matrix), precision=17)
+            evaluate("a, sparse.to_dense(a)", "a=in.mtx", "-o", "out.mtx", "-o", "out.npy")
+            np.testing.assert_array_equal(np.load("out.npy"), matrix)
+            np.testing.assert_array_equal(scipy.io.mmread("out.mtx").toarray(), matrix)
 
     def test_delimited_text(self) -> None:
         np.savetxt("in.csv", self.x, header="by savetxt")

@@ -6,6 +6,7 @@
 #include "files.hpp"
 #include "json.hpp"
 #include "numcore/create.hpp"
+#include "numcore/io.hpp"
 #include "numcore/print.hpp"
 #include "text.hpp"
 
@@ -42,8 +43,20 @@ Tensor to_array(const Value& result, const std::string& path) {
 
 void save(const List& results, const std::vector<std::string>& paths) {
   std::vector<Tensor> arrays;
-  for (const Value& result : results) arrays.push_back(to_array(result, paths[arrays.size()]));
-  save_named(paths, arrays);
+  std::vector<std::string> array_paths;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (results[i].get_if<sparse::Matrix>() == nullptr) {
+      arrays.push_back(to_array(results[i], paths[i]));
+      array_paths.push_back(paths[i]);
+    } else if (suffix_of(paths[i]) != ".mtx") {
+      fail(ErrorKind::value, "only a .mtx file holds ", describe(results[i]), "; for '", paths[i],
+           "', save sparse.to_dense(...)");
+    }
+  }
+  save_named(array_paths, arrays);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (const auto* a = results[i].get_if<sparse::Matrix>()) io::save_matrix_market(paths[i], *a);
+  }
 }
 
 }  // namespace
@@ -53,7 +66,8 @@ void eval(JobRunner& runner, const Job& job, const std::vector<std::string>& out
   if (outputs.empty()) {
     for (const Value& result : results) {
       const auto* x = result.get_if<Tensor>();
-      out << (x != nullptr ? to_string(*x) : describe(result)) << '\n';
+      const auto* a = result.get_if<sparse::Matrix>();
+      out << (x != nullptr ? to_string(*x) : a != nullptr ? to_string(*a) : describe(result)) << '\n';
     }
     return;
   }

@@ -24,15 +24,21 @@ Place place_of(const std::string& name) {
 
 }  // namespace
 
-bool names_file(const std::string& word) {
-  std::string suffix = std::filesystem::path(word).extension();
+std::string suffix_of(const std::string& name) {
+  std::string suffix = std::filesystem::path(name).extension();
   for (char& letter : suffix) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return suffix;
+}
+
+bool names_file(const std::string& word) {
+  const std::string suffix = suffix_of(word);
   return io::is_archive(place_of(word).file) || suffix == ".npy" || suffix == ".mtx" || suffix == ".csv" ||
          suffix == ".tsv" || suffix == ".txt" || suffix == ".dat";
 }
 
-Tensor load_named(const std::string& name) {
+registry::Value load_named(const std::string& name) {
   const auto [file, key] = place_of(name);
+  if (io::is_sparse(file)) return io::load_sparse(file);
   return key ? io::open(file).load(*key) : io::load(file);
 }
 

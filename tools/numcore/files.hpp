@@ -4,14 +4,18 @@
 #include <span>
 #include <string>
 
-#include "numcore/tensor.hpp"
+#include "numcore/registry.hpp"
 
 namespace numcore::tool {
+
+/// In lower case, with its dot.
+[[nodiscard]] std::string suffix_of(const std::string& name);
 
 /// Whether `word` ends as the name of a file of tensors does.
 [[nodiscard]] bool names_file(const std::string& word);
 
-[[nodiscard]] Tensor load_named(const std::string& name);
+/// A tensor or a sparse matrix.
+[[nodiscard]] registry::Value load_named(const std::string& name);
 
 /// Tensors that name one archive go into it together.
 void save_named(std::span<const std::string> names, std::span<const Tensor> tensors);

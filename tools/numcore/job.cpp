@@ -29,6 +29,7 @@ Variables load_inputs(const Job& job) {
 /// `value` with each of its tensors replaced.
 Value with_tensors(const Value& value, const std::function<Tensor(const Tensor&)>& replace) {
   if (const auto* x = value.get_if<Tensor>()) return replace(*x);
+  if (value.get_if<sparse::Matrix>() != nullptr) fail(ErrorKind::unsupported, "compile: a result is a sparse matrix");
   const auto* items = value.get_if<List>();
   if (items == nullptr) return value;
   List replaced;

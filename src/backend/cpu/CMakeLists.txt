@@ -1,5 +1,6 @@
 numcore_add_part(cpu *.cpp)
-set_source_files_properties(strided_copy.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(strided_copy.cpp recur.cpp sparse_product.cpp substitute.cpp
+  PROPERTIES COMPILE_OPTIONS -O3)
 
 # Compiles simd/ in the namespace numcore::cpu::<name>, for that many vector registers of that many bytes.
 #

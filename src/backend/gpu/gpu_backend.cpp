@@ -143,6 +143,7 @@ std::vector<diagnostics::KernelInfo> GpuBackend::kernels() const {
   list_layer_kernels(capabilities(), list);
   list_random_kernels(capabilities(), list);
   list_row_kernels(capabilities(), list);
+  list_sparse_kernels(capabilities(), list);
   list_statistics_kernels(capabilities(), list);
   return list;
 }

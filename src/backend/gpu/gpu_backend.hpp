@@ -108,6 +108,7 @@ void list_indexing_kernels(const Capabilities& device, std::vector<diagnostics::
 void list_layer_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_random_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_row_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
+void list_sparse_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_statistics_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 
 }  // namespace numcore::gpu

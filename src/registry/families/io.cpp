@@ -37,9 +37,10 @@ Tensor load_csv(Arguments& arguments) {
                              .missing = next_words(arguments)});
 }
 
-Tensor load(Arguments& arguments) {
+Value load(Arguments& arguments) {
   const auto path = arguments.next<std::string_view>();
   const auto name = arguments.next_optional<std::string_view>();
+  if (!name && io::is_sparse(path)) return io::load_sparse(path);
   return name ? io::open(path).load(*name) : io::load(path);
 }
 

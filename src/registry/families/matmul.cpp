@@ -13,6 +13,21 @@ MatmulOptions Arguments::next() {
 
 namespace {
 
+/// Either operand may be sparse. Such a product is always exact.
+Value dense_or_sparse_product(Arguments& arguments) {
+  const auto next_operand = [&] {
+    const Value& value = arguments.take();
+    const auto* matrix = value.get_if<sparse::Matrix>();
+    return std::pair(matrix, matrix != nullptr ? Tensor() : arguments.to_tensor(value));
+  };
+  const auto [left, a] = next_operand();
+  const auto [right, b] = next_operand();
+  const auto options = arguments.next<MatmulOptions>();
+  if (left != nullptr && right != nullptr) return sparse::matmul(*left, *right);
+  if (left != nullptr) return sparse::matmul(*left, b);
+  return right != nullptr ? sparse::matmul(a, *right) : matmul(a, b, options);
+}
+
 Tensor tensordot_by_count_or_axes(Arguments& arguments) {
   const auto a = arguments.next<Tensor>();
   const auto b = arguments.next<Tensor>();
@@ -26,7 +41,7 @@ Tensor tensordot_by_count_or_axes(Arguments& arguments) {
 }  // namespace
 
 void add_matmul(Family family) {
-  family.add("matmul(a, b, precision='exact')", matmul);
+  family.add("matmul(a, b, precision='exact')", dense_or_sparse_product);
   family.add("einsum(spec, xs, precision='exact')", einsum);
   family.add("tensordot(a, b, axes=2)", tensordot_by_count_or_axes);
   family.add("outer(a, b)", outer);

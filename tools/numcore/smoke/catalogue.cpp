@@ -40,6 +40,7 @@ std::optional<Cases> cases_of(Primitive primitive) {
     case Primitive::convolution: return from(add_convolution_cases);
     case Primitive::attention: return from(add_attention_cases);
     case Primitive::normalize: return from(add_normalize_cases);
+    case Primitive::sparse: return from(add_sparse_cases);
   }
   return std::nullopt;
 }

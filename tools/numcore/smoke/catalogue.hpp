@@ -70,5 +70,6 @@ void add_convolution_cases(Cases& cases);
 void add_attention_cases(Cases& cases);
 void add_normalize_cases(Cases& cases);
 void add_pool_cases(Cases& cases);
+void add_sparse_cases(Cases& cases);
 
 }  // namespace numcore::tool::smoke

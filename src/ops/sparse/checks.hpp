@@ -1,0 +1,31 @@
+// What the sparse operations check of their arguments. `operation` is the name that an error message starts with.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "numcore/sparse/matrix.hpp"
+
+namespace numcore::sparse {
+
+/// The distance from 1 to the next number, in the parts of `f32`, `f64`, `c64` or `c128`.
+[[nodiscard]] constexpr double epsilon_of(DType dtype) noexcept {
+  return dtype == f32 || dtype == c64 ? 0x1p-23 : 0x1p-52;
+}
+
+void require_square(std::string_view operation, const Shape& shape);
+void require_at_least(std::string_view operation, std::string_view name, std::int64_t value, std::int64_t least);
+/// That it is at least 0, and so not NaN.
+void require_tolerance(std::string_view operation, std::string_view name, double value);
+
+// These wait for the device.
+
+/// The position of the first element of a bool vector that is true, if there is one.
+[[nodiscard]] std::optional<std::int64_t> first_true(const Tensor& mask);
+
+/// The diagonal, or its real part. Where it is not as the name says, a `linalg` error gives the row.
+[[nodiscard]] Tensor nonzero_diagonal(std::string_view operation, const Matrix& a);
+[[nodiscard]] Tensor positive_diagonal(std::string_view operation, const Matrix& a);
+
+}  // namespace numcore::sparse
