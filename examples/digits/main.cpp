@@ -10,43 +10,15 @@
 #include <iomanip>
 #include <iostream>
 #include <numcore/numcore.hpp>
-#include <stdexcept>
 #include <string_view>
 #include <vector>
 
+#include "examples.hpp"
 #include "network.hpp"
 
-namespace nc = numcore;
+using namespace digits;
 
 namespace {
-
-constexpr int epochs = 12;
-constexpr std::int64_t batch = 64;
-constexpr double wanted_accuracy = 0.97;
-
-struct Examples {
-  nc::Tensor images;  ///< [count, 1, 8, 8]
-  nc::Tensor labels;
-
-  [[nodiscard]] std::int64_t size() const { return labels.size(); }
-  [[nodiscard]] Examples part(std::int64_t begin, std::int64_t end) const {
-    return {images(nc::slice(begin, end)), labels(nc::slice(begin, end))};
-  }
-  [[nodiscard]] Examples shuffled(const nc::random::Generator& generator) const {
-    const nc::Tensor order = nc::argsort(nc::random::bits(generator, {size()}));
-    return {nc::take(images, order, {.axis = 0}), nc::take(labels, order)};
-  }
-};
-
-Examples load(const char* path) {
-  const nc::io::Archive archive = nc::io::open_npz(path);
-  const nc::Tensor x = archive.load("x");
-  const nc::Tensor y = archive.load("y");
-  if (y.rank() != 1 || y.size() < 2 * batch || x.size() != y.size() * 64) {
-    throw std::runtime_error("x must hold 64 pixels for each label in y, of which there must be at least 128");
-  }
-  return {nc::reshape(nc::astype(x, nc::f32), {-1, 1, 8, 8}) / 16, nc::astype(y, nc::i64)};
-}
 
 /// Returns the accuracy on the held-out examples.
 double train(const Examples& all, bool is_eager) {
@@ -54,13 +26,13 @@ double train(const Examples& all, bool is_eager) {
   const Examples mixed = all.shuffled(generator);
   const Examples held_out = mixed.part(0, all.size() / 5);
   const Examples training = mixed.part(all.size() / 5, all.size());
-  const digits::Adam adam(digits::initial_weights(generator));
+  const Adam adam(initial_weights(generator));
 
   // The weights and their moments are captured and changed in place, so only the batch and the rate are arguments.
   const auto step = [&](const Examples& examples, const nc::Tensor& rate) {
-    const auto [loss, gradients] = nc::value_and_grad(digits::loss)(adam.weights(), examples.images, examples.labels);
+    const auto [value, gradients] = nc::value_and_grad(loss)(adam.weights(), examples.images, examples.labels);
     adam.update(gradients, rate);
-    return loss;
+    return value;
   };
   const auto compiled_step = nc::compile(step);
 
@@ -68,7 +40,7 @@ double train(const Examples& all, bool is_eager) {
   const std::int64_t steps = training.size() / batch;
   for (int epoch = 1; epoch <= epochs; ++epoch) {
     const Examples order = training.shuffled(generator);
-    const nc::Tensor rate = nc::full({}, 0.01 * (epochs + 1 - epoch) / epochs);
+    const nc::Tensor rate = rate_in(epoch);
     nc::Tensors losses;
     const auto start = std::chrono::steady_clock::now();
     for (std::int64_t i = 0; i < steps; ++i) {
@@ -78,8 +50,7 @@ double train(const Examples& all, bool is_eager) {
     nc::synchronize();
     const std::chrono::duration<double, std::micro> elapsed = std::chrono::steady_clock::now() - start;
 
-    const nc::Tensor guesses = nc::argmax(digits::logits(adam.weights(), held_out.images), {.axis = 1});
-    accuracy = nc::mean(guesses == held_out.labels).item<double>();
+    accuracy = accuracy_of(adam.weights(), held_out);
     std::cout << std::fixed << "epoch " << std::setw(2) << epoch << ": loss " << std::setprecision(4)
               << nc::mean(nc::stack(losses)).item<double>() << ", " << std::setprecision(1) << 100 * accuracy
               << "% right, " << std::setprecision(0) << elapsed.count() / static_cast<double>(steps) << " us a step"
