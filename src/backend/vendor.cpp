@@ -75,7 +75,7 @@ VendorState::VendorState(const VendorRow& row) : found_{row.name, row.backend} {
   std::string files;
   for (const std::string& file : row.files) files += (files.empty() ? "" : " or ") + file;
   found_.problem = refusal.value_or(format("no {} was found; install one, or set {} to its path", files, row.variable));
-  log(refusal ? LogLevel::warn : LogLevel::info, "{}: using numcore's own kernels: {}", row.name, found_.problem);
+  log(refusal ? LogLevel::warn : LogLevel::info, "{}: using {}: {}", row.name, row.substitute, found_.problem);
 }
 
 VendorLibrary VendorState::describe() const {

@@ -44,6 +44,7 @@ struct VendorRow {
   std::vector<VendorSymbol> optional;  ///< Null where the library lacks them.
   /// Makes a bound library ready and returns its version, or refuses it with an `Error`.
   std::function<std::string(Origin)> accept;
+  const char* substitute = "numcore's own kernels";  ///< What does the work without it, for the log.
 };
 
 /// What came of looking for a row's library. A copy that the process has already loaded comes first, so that there are

@@ -9,6 +9,7 @@
 #if NUMCORE_WITH_CUDA
 #include "backend/cuda/cublas.hpp"
 #include "backend/cuda/cusolver.hpp"
+#include "backend/cuda/nccl.hpp"
 #endif
 
 namespace numcore {
@@ -37,6 +38,9 @@ std::vector<VendorLibrary> vendor_libraries(DeviceKind backend) {
   for (const Provider& provider : providers) {
     if (provider.backend == backend) libraries.push_back(provider.describe());
   }
+#if NUMCORE_WITH_CUDA
+  if (backend == DeviceKind::cuda) libraries.push_back(cuda::describe_nccl());  // It stands in for no kernel.
+#endif
   return libraries;
 }
 

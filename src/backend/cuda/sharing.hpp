@@ -18,6 +18,10 @@ class CudaSharing final : public Sharing, private MemorySource {
   void copy_pinned(const Tensor& source, const Tensor& target) override;
   void copy_from_peer(Sharing& peer, const Tensor& source, const Tensor& target) override;
 
+  /// For a library that queues work of its own.
+  [[nodiscard]] CUcontext context() const noexcept { return context_; }
+  [[nodiscard]] Streams& streams() const noexcept { return streams_; }
+
  private:
   [[nodiscard]] std::optional<Address> acquire(std::size_t size) override;
   void release(Block block) noexcept override;
