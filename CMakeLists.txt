@@ -14,6 +14,7 @@ include(CompilerSettings)
 include(Dependencies)
 include(Cuda)
 include(Vulkan)
+include(Mpi)
 
 add_subdirectory(src)
 if(NUMCORE_BUILD_TOOLS)

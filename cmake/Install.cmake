@@ -58,6 +58,18 @@ install(TARGETS numcore EXPORT numcore)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/numcore" TYPE INCLUDE)
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" "${PROJECT_SOURCE_DIR}/src/ops/random/sobol_licence.txt" TYPE DOC)
 
+if(TARGET numcore_distributed)
+  install(TARGETS numcore_distributed EXPORT numcore)
+  set(numcore_mpi_flags "")
+  if(numcore_type STREQUAL "STATIC_LIBRARY")
+    numcore_link_flags(numcore_mpi_flags ${MPI_CXX_LIBRARIES})
+    list(JOIN numcore_mpi_flags " " numcore_mpi_flags)
+  endif()
+  configure_file("${CMAKE_CURRENT_LIST_DIR}/numcore-distributed.pc.in"
+                 "${PROJECT_BINARY_DIR}/package/numcore-distributed.pc" @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/package/numcore-distributed.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endif()
+
 if(TARGET numcore_tool)
   file(RELATIVE_PATH numcore_bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
   set_target_properties(numcore_tool PROPERTIES INSTALL_RPATH "$ORIGIN/${numcore_bin_to_lib}")

@@ -38,3 +38,6 @@ target_link_libraries(numcore_digits PRIVATE numcore_digits_network)
 set_target_properties(numcore_digits PROPERTIES OUTPUT_NAME digits)
 
 add_subdirectory(custom_kernel)
+if(TARGET numcore::distributed)
+  add_subdirectory(distributed)
+endif()

@@ -8,6 +8,7 @@ packages=(
   libeigen3-dev libfmt-dev libspdlog-dev libcli11-dev nlohmann-json3-dev zlib1g-dev doctest-dev
   libvulkan-dev glslang-dev glslang-tools spirv-tools
   mesa-vulkan-drivers # lavapipe, which runs the Vulkan backend where there is no GPU
+  libopenmpi-dev openmpi-bin
 )
 case ${1:-} in
   --tests) packages+=(vulkan-validationlayers git python3-numpy python3-scipy) ;;

@@ -40,3 +40,7 @@ target_link_options(numcore PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude
 set_target_properties(numcore PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+if(NUMCORE_WITH_MPI)
+  add_subdirectory(distributed)
+endif()

@@ -5,7 +5,7 @@
 #   tests/internal/   numcore_internal_tests  code under src/ and kernels/, with hidden symbols in reach
 #   tests/sabotage/   numcore_sabotage_tests  the smoke tester, on a CPU backend that is broken on purpose
 #
-# gpu/, vendor/ and interop/ have their own lists.
+# gpu/, vendor/, interop/ and distributed/ have their own lists.
 
 find_package(doctest REQUIRED)
 
@@ -120,6 +120,7 @@ if(TARGET custom_kernel)
   numcore_add_backend_tests(custom_kernel custom_kernel <backend>)
 endif()
 
+add_subdirectory(distributed)
 add_subdirectory(docs)
 add_subdirectory(interop)
 
@@ -127,4 +128,4 @@ add_test(NAME install COMMAND "${CMAKE_COMMAND}"
   "-DBUILD_FOLDER=${PROJECT_BINARY_DIR}" "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/install" "-DCONFIG=$<CONFIG>"
   "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DFLAGS=${CMAKE_CXX_FLAGS}"
   "-DLIBDIR=${CMAKE_INSTALL_LIBDIR}" "-DHAS_TOOL=$<TARGET_EXISTS:numcore_tool>"
-  -P "${CMAKE_CURRENT_SOURCE_DIR}/install/check.cmake")
+  "-DHAS_DISTRIBUTED=$<TARGET_EXISTS:numcore_distributed>" -P "${CMAKE_CURRENT_SOURCE_DIR}/install/check.cmake")

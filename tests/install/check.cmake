@@ -39,9 +39,9 @@ run("${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}/../../examples/custom_kerne
 run("${CMAKE_COMMAND}" --build "${SCRATCH}/example")
 run("${SCRATCH}/example/custom_kernel")
 
-# One binary must start on any machine, so GPU libraries are opened at run time and never linked.
+# One binary must start on any machine, so GPU libraries are opened at run time, and only the component links MPI.
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${SCRATCH}/with-cmake/consumer" RESOLVED_DEPENDENCIES_VAR libraries)
-list(FILTER libraries INCLUDE REGEX "/lib(cuda|nvrtc|vulkan)[^/]*$")
+list(FILTER libraries INCLUDE REGEX "/lib(cuda|nvrtc|vulkan|nccl|mpi)[^/]*$")
 if(libraries)
   message(FATAL_ERROR "a program that uses numcore needs ${libraries} to start")
 endif()
@@ -52,3 +52,18 @@ separate_arguments(flags UNIX_COMMAND "${FLAGS} ${output}")
 run("${COMPILER}" -std=c++20 "${consumer}/main.cpp" ${flags} "-Wl,-rpath,${prefix}/${LIBDIR}"
   -o "${SCRATCH}/with-pkg-config")
 expect("${answer}" "${SCRATCH}/with-pkg-config")
+
+if(HAS_DISTRIBUTED)
+  set(consumer "${CMAKE_CURRENT_LIST_DIR}/distributed")
+  set(answer "[[0 1 2]] on rank 0 of 1")
+  run("${CMAKE_COMMAND}" -S "${consumer}" -B "${SCRATCH}/distributed" -G "${GENERATOR}" "-DCMAKE_PREFIX_PATH=${prefix}"
+    "-DCMAKE_CXX_COMPILER=${COMPILER}" "-DCMAKE_CXX_FLAGS=${FLAGS}")
+  run("${CMAKE_COMMAND}" --build "${SCRATCH}/distributed")
+  expect("${answer}" "${SCRATCH}/distributed/consumer")
+
+  run(pkg-config --cflags --libs numcore-distributed)
+  separate_arguments(flags UNIX_COMMAND "${FLAGS} ${output}")
+  run("${COMPILER}" -std=c++20 "${consumer}/main.cpp" ${flags} "-Wl,-rpath,${prefix}/${LIBDIR}"
+    -o "${SCRATCH}/distributed-with-pkg-config")
+  expect("${answer}" "${SCRATCH}/distributed-with-pkg-config")
+endif()

@@ -1,0 +1,14 @@
+add_executable(numcore_distributed_heat heat.cpp)
+target_link_libraries(numcore_distributed_heat PRIVATE numcore_heat_plate numcore::distributed)
+set_target_properties(numcore_distributed_heat PROPERTIES OUTPUT_NAME heat)
+
+add_library(numcore_distributed_step STATIC parallel_step.cpp)
+target_include_directories(numcore_distributed_step PUBLIC .)
+target_link_libraries(numcore_distributed_step PUBLIC numcore_digits_network numcore::distributed)
+add_executable(numcore_distributed_digits digits.cpp)
+target_link_libraries(numcore_distributed_digits PRIVATE numcore_distributed_step)
+set_target_properties(numcore_distributed_digits PROPERTIES OUTPUT_NAME digits)
+
+add_executable(numcore_distributed_benchmark benchmark.cpp)
+target_link_libraries(numcore_distributed_benchmark PRIVATE numcore::distributed MPI::MPI_CXX)
+set_target_properties(numcore_distributed_benchmark PROPERTIES OUTPUT_NAME benchmark)
