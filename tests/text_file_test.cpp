@@ -124,6 +124,11 @@ TEST_CASE("a Matrix Market array has each symmetry") {
   CHECK(content(market("array real skew-symmetric", "2 2\n5\n")) == Content{f64, {2, 2}, {0, -5, 5, 0}});
   CHECK(market("array complex hermitian", "2 2\n1 0\n2 3\n4 0\n")(0, 1).item<std::complex<double>>() ==
         std::complex(2.0, -3.0));
+  CHECK(content(market("array unsigned-integer general", "1 1\n7\n")) == Content{i64, {1, 1}, {7}});
+  CHECK(market("array real general", "2 1\n1.5-100\n-.25+101\n").to_vector<double>() ==
+        std::vector{1.5e-100, -.25e101});
+  CHECK_ERROR(io, "'1.5-2' is not a number", market("array real general", "1 1\n1.5-2\n"));
+  CHECK_ERROR(unsupported, "compressed text", io::load(ScratchFolder().write("a.mtx.gz", "\x1F\x8B")));
   CHECK(market("array real general", "0 1000000000000\n").shape() == Shape{0, 1000000000000});
   CHECK_ERROR(io, "cannot hold a matrix", market("array real general", "4294967296 4294967296\n1\n"));
   CHECK_ERROR(io, "line 4: 'x' is not a number", market("array real general", "2 1\n1\nx\n"));
@@ -140,6 +145,8 @@ TEST_CASE("Matrix Market coordinates have each field and symmetry") {
   CHECK(dense("REAL General", "% note\r\n\r\n2 2 3\r\n2 1 2.5D0\r\n\r\n 1\t2 +3 % why\r\n2 1 1") ==
         Content{f64, {2, 2}, {0, 3, 3.5, 0}});
   CHECK(dense("integer symmetric", "2 2 2\n1 1 4\n2 1 7\n") == Content{f64, {2, 2}, {4, 7, 7, 0}});
+  CHECK(dense("unsigned-integer symmetric", "3 3 3\n2 1 4\n1 3 5\n2 1 2\n") ==
+        Content{f64, {3, 3}, {0, 6, 5, 6, 0, 0, 5, 0, 0}});
   CHECK(dense("real skew-symmetric", "2 2 1\n2 1 5\n") == Content{f64, {2, 2}, {0, -5, 5, 0}});
   CHECK(dense("pattern general", "1 3 2\n1 3\n1 1\n") == Content{f64, {1, 3}, {1, 0, 1}});
   CHECK(to_dense(coordinates("complex hermitian", "2 2 1\n2 1 2 3\n"))(0, 1).item<std::complex<double>>() ==
@@ -157,6 +164,8 @@ TEST_CASE("damaged Matrix Market coordinates are errors that give the line") {
   CHECK_ERROR(io, "line 3: '2' follows the entry", general("2 2 1\n1 1 1 2\n"));
   CHECK_ERROR(io, "the size is three numbers", general("2 2\n1 1 1\n"));
   CHECK_ERROR(io, "only zeros on its diagonal", coordinates("real skew-symmetric", "2 2 1\n1 1 5\n"));
+  CHECK_ERROR(io, "line 5: the entries 1 2 and 2 1 are both listed",
+              coordinates("real symmetric", "3 3 3\n2 1 5\n3 1 1\n1 2 5\n"));
   CHECK_ERROR(memory, "", general("1000000000000000 1 0\n"));
 }
 

@@ -13,6 +13,17 @@ bool is_delimited(std::string_view suffix) {
   return suffix == ".csv" || suffix == ".tsv" || suffix == ".txt" || suffix == ".dat";
 }
 
+/// Such a name would otherwise be taken for that of a .npy file.
+void refuse_compressed_text(std::string_view operation, const fs::path& path) {
+  const std::string outer = suffix_of(path);
+  const std::string inner = suffix_of(path.stem());
+  const bool is_compressed = outer == ".gz" || outer == ".bz2" || outer == ".xz" || outer == ".zst";
+  if (is_compressed && (inner == ".mtx" || is_delimited(inner))) {
+    fail(ErrorKind::unsupported, "{}: '{}': compressed text is not supported; use a plain {} file", operation,
+         path.string(), inner);
+  }
+}
+
 void require_archive(std::string_view operation, const fs::path& path) {
   if (!is_archive(path))
     fail(ErrorKind::value, "{}: '{}': only .npz and .safetensors files hold named tensors", operation, path.string());
@@ -33,6 +44,7 @@ void save_all(const fs::path& path, const NamedTensors& tensors) {
 }
 
 Tensor load(const fs::path& path, const LoadOptions& options) {
+  refuse_compressed_text("io.load", path);
   const std::string suffix = suffix_of(path);
   if (is_delimited(suffix)) return load_csv(path, {.device = options.device});
   if (suffix == ".mtx") return load_matrix_market(path, options);
@@ -45,6 +57,7 @@ Tensor load(const fs::path& path, const LoadOptions& options) {
 }
 
 void save(const fs::path& path, const Tensor& x) {
+  refuse_compressed_text("io.save", path);
   const std::string suffix = suffix_of(path);
   if (is_delimited(suffix)) return save_csv(path, x);
   if (suffix == ".mtx") return save_matrix_market(path, x);

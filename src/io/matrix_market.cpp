@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <charconv>
 #include <complex>
+#include <set>
 #include <sstream>
 
 #include "core/format.hpp"
@@ -25,6 +26,35 @@ std::array<std::string, 5> banner_of(std::string_view text) {
   for (std::string& one : words) banner >> one;
   return words;
 }
+
+/// Fortran drops the letter before an exponent of three digits, as in 1.5-100.
+std::optional<double> parse_bare_exponent(std::string_view text) {
+  const std::size_t sign = text.find_last_of("+-");
+  if (sign == std::string_view::npos || sign + 4 != text.size() || text.find('.') > sign) return std::nullopt;
+  return parse_real(std::string(text).insert(sign, "e"));
+}
+
+/// The places off the diagonal that a file lists. They are searched only once both triangles have some.
+class Places {
+ public:
+  /// Returns whether its mirror image came before it.
+  bool add(std::int64_t row, std::int64_t column) {
+    (row > column ? has_lower_ : has_upper_) = true;
+    unsorted_.emplace_back(row, column);
+    if (!has_lower_ || !has_upper_) return false;
+    sorted_.insert(unsorted_.begin(), unsorted_.end());
+    unsorted_.clear();
+    return sorted_.contains({column, row});
+  }
+
+ private:
+  using Place = std::pair<std::int64_t, std::int64_t>;
+
+  std::vector<Place> unsorted_;
+  std::set<Place> sorted_;
+  bool has_lower_ = false;
+  bool has_upper_ = false;
+};
 
 class MatrixMarketReader {
  public:
@@ -84,7 +114,9 @@ class MatrixMarketReader {
     symmetry_ = static_cast<Symmetry>(choose(symmetry, {"general", "symmetric", "skew-symmetric", "hermitian"}));
     has_coordinates_ = choose(form, {"array", "coordinate"}) == 1;
     is_pattern_ = has_coordinates_ && field == "pattern";
-    if (!is_pattern_) dtype_ = std::array{f64, f64, c128, i64}[choose(field, {"real", "double", "complex", "integer"})];
+    if (is_pattern_) return;
+    dtype_ = std::array{f64, f64, c128, i64,
+                        i64}[choose(field, {"real", "double", "complex", "integer", "unsigned-integer"})];
   }
 
   Size read_size() {
@@ -111,6 +143,7 @@ class MatrixMarketReader {
       columns.push_back(column);
       values.push_back(value);
     };
+    Places places;
     for (std::int64_t entry = 0; entry < declared; ++entry) {
       if (is_at_end()) refuse(format("the file is cut short: it declares {} entries, and has {}", declared, entry));
       const std::int64_t row = index("the row", size.rows);
@@ -121,7 +154,14 @@ class MatrixMarketReader {
       if (symmetry_ == Symmetry::skew && row == column && value != T{})
         refuse("a skew-symmetric matrix has only zeros on its diagonal");
       add(row, column, value);
-      if (symmetry_ != Symmetry::general && row != column) add(column, row, mirrored(value));
+      if (symmetry_ == Symmetry::general || row == column) continue;
+      if (places.add(row, column)) {
+        refuse(
+            format("the entries {0} {1} and {1} {0} are both listed, but the symmetry implies one; drop it, or make "
+                   "the banner say 'general'",
+                   row + 1, column + 1));
+      }
+      add(column, row, mirrored(value));
     }
     if (!is_at_end()) refuse(format("the file declares {} entries, and has more", declared));
 
@@ -202,7 +242,8 @@ class MatrixMarketReader {
 
   double real() {
     const std::string_view text = word();
-    const std::optional<double> value = parse_real(text);
+    std::optional<double> value = parse_real(text);
+    if (!value) value = parse_bare_exponent(text);
     if (!value)
       refuse(text.empty() ? "the file is cut short: a value is missing" : format("{} is not a number", excerpt(text)));
     return *value;
