@@ -50,6 +50,33 @@ TEST_CASE("sparse: LU and QR solve systems that need pivoting") {
   }
 }
 
+TEST_CASE("sparse: LU is accurate where its pivots would make the factors grow") {
+  for (const DType dtype : dtypes()) {
+    for (const Index n : {8, 20, 28, 70}) {
+      INFO(dtype, " of order ", n);
+      // Each diagonal pivot of the first multiplies a column by 20, and partial pivoting doubles one of the second.
+      Matrix cycle{n, n};
+      Matrix wilkinson{n, n};
+      for (Index i = 0; i < n; ++i) {
+        cycle.entries[{i, (i + 1) % n}] = 1;
+        cycle.entries[{i, i}] = 0.05;
+        cycle.entries[{(i + 1) % n, i}] = 1e-4;
+        for (Index j = 0; j < i; ++j) wilkinson.entries[{i, j}] = -0.9375;
+        wilkinson.entries[{i, i}] = wilkinson.entries[{i, n - 1}] = 1;
+      }
+      CHECK(error_of_factors(cycle, lu(sparse_of(cycle, dtype))) < 4);
+      CHECK(error_of_factors(wilkinson, lu(sparse_of(wilkinson, dtype))) < n);
+    }
+  }
+}
+
+TEST_CASE("sparse: what is not finite reaches only the unknowns that depend on it") {
+  const Tensor b = tensor(std::vector<float>{INFINITY, 1}, {2});
+  CHECK(content(solve(from_rows({1, 0, 0, 1}, 2), b)) == content(b));
+  const Tensor x = solve_triangular(from_rows({1, NAN, 0, 2}, 2), ones({2}));
+  CHECK((std::isnan(x(0).item<double>()) && x(1).item<double>() == 0.5));
+}
+
 TEST_CASE("sparse: Cholesky solves a Hermitian system, with little fill") {
   for (const DType dtype : dtypes()) {
     const Matrix want = grid(30, 1, is_complex(dtype) ? Number(0, 0.25) : 0);
@@ -68,6 +95,14 @@ TEST_CASE("sparse: scaling the rows and columns costs no accuracy") {
   const Numbers x = dice.numbers(30);
   const Tensor got = solve(sparse_of(a, f32), tensor_of(times(diagonal(scales), times(balanced, x)), f32));
   CHECK(error(times(diagonal(scales), numbers_of(got)), x) < 4 * epsilon_of(f32));
+}
+
+TEST_CASE("sparse: rows of very different sizes do not make a matrix count as singular") {
+  Dice dice(f32);
+  Numbers scales;
+  for (int i = 0; i < 100; ++i) scales.emplace_back(std::ldexp(1.0L, static_cast<int>(dice.below(80)) - 40));
+  const Matrix a = times(diagonal(scales), grid(10, 1));
+  CHECK(error_of_factors(a, lu(sparse_of(a, f32))) < 4);
 }
 
 TEST_CASE("sparse: least squares leaves a residual that is orthogonal to the columns, or gives the shortest solution") {
@@ -165,6 +200,12 @@ TEST_CASE("sparse: a matrix that a direct solver cannot take is a linalg error")
   CHECK_ERROR(linalg, "its diagonal is -1 in row 1", cholesky(from_rows({1, 0, 0, -1}, 2)));
   CHECK_ERROR(linalg, "not Hermitian", cholesky(from_rows({2, 0, 1, 2}, 2)));
   CHECK_ERROR(linalg, "zero in row 1", triangular(from_rows({1, 1, 1, 0}, 2)));
+
+  // These are singular but for the rounding of their entries.
+  const sparse::Matrix tenths = from_rows({0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9}, 3);
+  CHECK_ERROR(linalg, "singular to the precision of f32", solve(tenths, b));
+  CHECK_ERROR(linalg, "full rank to the precision of f32", lstsq(tenths, b));
+  CHECK_ERROR(linalg, "not positive definite", cholesky(from_rows({0.1, 0.3, 0.3, 0.9}, 2)));
 
   // With no fixed boundary each row sums to zero, but rounding leaves no pivot exactly zero.
   Matrix floating = grid(20);

@@ -63,6 +63,15 @@ struct System {
 
 double tolerance_for(DType dtype) { return 200 * epsilon_of(dtype); }
 
+/// A grid with no fixed boundary, whose rows sum to zero.
+Matrix floating_grid(Index side, long double weight = 1) {
+  Matrix a = grid(side);
+  const Numbers sums = times(a, Numbers(a.width, 1));
+  for (Index i = 0; i < a.height; ++i) a.entries[{i, i}] -= sums[i];
+  for (auto& [at, value] : a.entries) value *= weight;
+  return a;
+}
+
 TEST_CASE("sparse: each Krylov solver converges in each dtype, and sooner with a preconditioner") {
   for (const DType dtype : dtypes()) {
     const double rtol = tolerance_for(dtype);
@@ -137,7 +146,13 @@ TEST_CASE("sparse: guesses, zeros, limits and extreme scales") {
     for (const double unit : {0x1p100, 0x1p-80}) {
       const IterativeResult scaled = solver.solve(system.a, b * unit, {.rtol = 1e-5});
       CHECK((scaled.converged && system.residual_of(scaled.x / unit) < 2e-5));
+      const IterativeResult inverse = solver.solve(scale(system.a, unit), b, {.rtol = 1e-5});
+      CHECK((inverse.converged && system.residual_of(inverse.x * unit) < 2e-5));
     }
+    // The length of this overflows.
+    const Tensor huge = full({4}, 0x1p127);
+    const IterativeResult same = solver.solve(eye(4), huge, {.x0 = huge / 2});
+    CHECK((same.converged && content(same.x) == content(huge)));
   }
 }
 
@@ -158,6 +173,48 @@ TEST_CASE("sparse: what cannot be solved is never reported as converged") {
   const sparse::Matrix swap = sparse_of({2, 2, {{{0, 1}, 1}, {{1, 0}, 1}}}, f32);
   CHECK_FALSE(cg(swap, tensor({1.0, 0.0})).converged);
   CHECK(content(minres(swap, tensor({1.0, 0.0})).x) == Content{f32, {2}, {0, 1}});
+}
+
+TEST_CASE("sparse: a solver that does not converge gives the best that it has seen") {
+  for (const DType dtype : dtypes()) {
+    const sparse::Matrix a = sparse_of(floating_grid(10), dtype);
+    const Tensor b = eye(100, {.dtype = dtype})(0);
+    INFO(dtype);
+    // No x takes the mean out of b.
+    CHECK(minres(a, b, {.max_iterations = 100}).residual == doctest::Approx(0.1).epsilon(1e-3));
+    for (const Index restart : {30, 100}) {
+      CHECK(gmres(a, b, {.max_iterations = 200, .restart = restart}).residual == doctest::Approx(0.1).epsilon(1e-3));
+    }
+    CHECK(bicgstab(a, b, {.max_iterations = 100}).residual <= 1);
+  }
+  // The residual of conjugate gradients may grow while their error falls.
+  const sparse::Matrix a = sparse_of(diagonal({1, 100}), f32);
+  const IterativeResult first = cg(a, tensor({10.0, 1.0}), {.rtol = 0, .max_iterations = 1});
+  CHECK(error(numbers_of(first.x), {5.05, 0.505}) < 1e-6);
+  CHECK(first.residual == doctest::Approx(4.95));
+}
+
+TEST_CASE("sparse: a two-sided method that breaks down at once tries another shadow vector") {
+  const sparse::Matrix swap = sparse_of({2, 2, {{{0, 1}, 1}, {{1, 0}, 1}}}, f32);
+  for (const auto solve : {sparse::bicgstab, sparse::cgs, sparse::qmr}) {
+    const IterativeResult result = solve(swap, tensor({1.0, 0.0}), {.rtol = 1e-6});
+    CHECK((result.converged && error(numbers_of(result.x), {0, 1}) <= 1e-6));
+  }
+}
+
+TEST_CASE("sparse: later changes to a matrix reach neither its operator nor the adjoint") {
+  const Matrix want{2, 2, {{{0, 1}, 2}, {{1, 0}, 3}}};
+  const auto check = [](const LinearOperator& a, const Tensor& values) {
+    values.assign(0);
+    CHECK(numbers_of(a(ones({2}))) == Numbers{2, 3});
+    CHECK(numbers_of(a.adjoint()(ones({2}))) == Numbers{3, 2});
+  };
+  for (std::size_t format = 0; format < 4; ++format) {
+    const sparse::Matrix a = each_format(want, f32)[format];
+    check(a, a.values());
+  }
+  const Tensor dense = to_dense(sparse_of(want, f32));
+  check(dense, dense);
 }
 
 TEST_CASE("sparse: the matrix may be a function or a dense tensor") {
@@ -260,6 +317,14 @@ TEST_CASE("sparse: with multigrid the iterations hardly grow with the grid") {
   // Nothing is coupled, so there is no coarse level.
   const System loose(diagonal(Numbers(300, -2)), f32);
   CHECK(loose.check(cg(loose.a, loose.b, {.rtol = 1e-5, .preconditioner = amg(loose.a)}), 1e-5) == 1);
+}
+
+TEST_CASE("sparse: multigrid takes a matrix that is singular but for the rounding of its entries") {
+  for (const Index side : {10, 30, 64}) {
+    System system(floating_grid(side, 0.1L), f32);
+    system.b -= mean(system.b);
+    CHECK(system.check(cg(system.a, system.b, {.rtol = 1e-4, .preconditioner = amg(system.a)}), 1e-4) <= 8);
+  }
 }
 
 TEST_CASE("sparse: the adjoint of each preconditioner is that") {

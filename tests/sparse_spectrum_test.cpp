@@ -64,6 +64,21 @@ TEST_CASE("sparse: eigsh takes whole spectra, and those that a Krylov space soon
   CHECK(skew(vectors) < 1e-5);
 }
 
+TEST_CASE("sparse: eigsh checks stored entries, however small they are beside the others") {
+  const sparse::Matrix a = sparse_of({3, 3, {{{0, 0}, 1e6}, {{1, 1}, 1}, {{1, 2}, 1}, {{2, 1}, -1}, {{2, 2}, 1}}}, f32);
+  CHECK_ERROR(linalg, "not Hermitian at [1, 2]", eigsh(a, 3));
+  CHECK_ERROR(linalg, "not Hermitian at [1, 2]", sparse::eigsh(to_dense(a), 3));
+  CHECK(error(numbers_of(sparse::eigsh(tensor({0, 2, 2, 0}, {2, 2}), 2).values), {-2, 2}) < 1e-6);
+}
+
+TEST_CASE("sparse: the search for repeated values has restarts of its own") {
+  // The first search converges at once, with no restart to spare.
+  Numbers values(80, 1);
+  values[5] = 9;
+  values[50] = 5;
+  CHECK(error(numbers_of(eigsh(sparse_of(diagonal(values), f32), 2, {.max_restarts = 0}).values), {5, 9}) < 1e-6);
+}
+
 TEST_CASE("sparse: factors as the operator give the eigenvalues nearest to zero") {
   const auto [values, vectors] = eigsh(cholesky(sparse_of(grid(12), f32)), 1);
   CHECK(error(numbers_of(1 / values), {grid_spectrum(12)[0]}) < 1e-5);
@@ -144,6 +159,8 @@ TEST_CASE("sparse: a search takes a function, and says why it fails") {
   CHECK_ERROR(value, "subspace", eigs(a, 3, {.subspace = 4}));
   CHECK_ERROR(shape, "square", eigs(sparse_of({3, 4}, f32), 1));
   CHECK_ERROR(linalg, "not Hermitian", eigsh(sparse_of(grid(12, 0, 0.5), f32), 1));
+  const auto shifted = [](const Tensor& x) { return roll(x, 1); };
+  CHECK_ERROR(linalg, "not Hermitian", eigsh(sparse::LinearOperator(shifted, {.shape = Shape{9, 9}}), 1));
   CHECK_ERROR(linalg, "not finite", eigsh(scale(a, NAN), 1));
   CHECK_ERROR(linalg, "after 0 restarts", eigsh(a, 3, {.subspace = 9, .max_restarts = 0}));
 }

@@ -1,7 +1,7 @@
 // Direct solvers. A matrix is factored on the host, in double precision, and its factors are applied on its device.
 //
-// A right-hand side is a vector, or a matrix with one in each column. A matrix that is singular to working precision,
-// or has an entry that is not finite, is a `linalg` error.
+// A right-hand side is a vector, or a matrix with one in each column. Factoring a matrix that is singular to the
+// precision of its dtype, or has an entry that is not finite, is a `linalg` error.
 #pragma once
 
 #include <cstdint>
@@ -40,6 +40,7 @@ class NUMCORE_API Factorization {
 struct LuOptions {
   ByName by_name = {};
   /// A pivot is at least this fraction of the largest in its column. Nearer to 1 is more stable, and fills in more.
+  /// If the factors grow too much for the dtype, the matrix is factored again with 1, and failing that by QR.
   AnyReal pivot_threshold = 0.01;
   Int refinements = 1;  ///< How often each solve corrects its result by solving for the residual.
 };
@@ -64,7 +65,8 @@ struct TriangularOptions {
   bool unit_diagonal = false;  ///< Whether ones stand in for the diagonal.
 };
 
-/// One triangle of `a`, scheduled for any number of solves. It is singular only if its diagonal has a zero.
+/// One triangle of `a`, scheduled for any number of solves. Nothing is factored, so only a zero on its diagonal is an
+/// error, and a NaN spreads to the unknowns that depend on it.
 [[nodiscard]] NUMCORE_API Factorization triangular(const Matrix& a, const TriangularOptions& options = {});
 /// One such solve.
 [[nodiscard]] NUMCORE_API Tensor solve_triangular(const Matrix& a, const Tensor& b,

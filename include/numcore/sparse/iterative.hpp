@@ -1,7 +1,9 @@
 // Iterative solvers of `a @ x = b`, for a square `a` and a vector `b`.
 //
 // Residuals are relative: `norm(b - a @ x) / norm(b)`. Breaking down, stalling and running out of iterations are not
-// errors: they give a result that has not converged.
+// errors: they give a result that has not converged. Its `x` is the best of those whose true residual was
+// computed, the first guess included. But `cg`, `jacobi` and `sor` give their last iterate to a caller who stops them
+// with `max_iterations` or `progress`.
 #pragma once
 
 #include <cstdint>

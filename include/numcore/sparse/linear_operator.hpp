@@ -35,7 +35,7 @@ class NUMCORE_API LinearOperator {
   LinearOperator& operator=(const LinearOperator&) = default;
   ~LinearOperator() = default;
 
-  /// The product with a sparse or a dense matrix.
+  /// The product with a sparse or a dense matrix. Its values are copied, so later changes to them do not reach it.
   LinearOperator(const Matrix& a);
   LinearOperator(const Tensor& a);
   /// `solve(f, x)`: the product with the inverse.

@@ -24,7 +24,9 @@ struct EigenOptions {
   AnyReal tolerance = 0;
   /// How many vectors are held: at least `k + 6`. More converge sooner. By default `2 * k + 30`.
   std::optional<Int> subspace = {};
-  std::optional<Int> max_restarts = {};  ///< By default as many as the matrix has rows, and at least 1,000.
+  /// For the first search, and again for each that looks for repeated values. By default as many as the matrix has
+  /// rows, and at least 1,000.
+  std::optional<Int> max_restarts = {};
 };
 
 struct EigenResult {

@@ -28,4 +28,9 @@ void require_tolerance(std::string_view operation, std::string_view name, double
 [[nodiscard]] Tensor nonzero_diagonal(std::string_view operation, const Matrix& a);
 [[nodiscard]] Tensor positive_diagonal(std::string_view operation, const Matrix& a);
 
+/// That a square matrix is Hermitian, but for the rounding in `dtype` of whatever assembled it. An entry is measured
+/// against the largest in its row and its column.
+void require_hermitian(std::string_view operation, const Matrix& a, DType dtype);
+void require_hermitian(std::string_view operation, const Tensor& a, DType dtype);
+
 }  // namespace numcore::sparse

@@ -6,7 +6,9 @@
 #include "core/dtype.hpp"
 #include "numcore/create.hpp"
 #include "numcore/index.hpp"
+#include "numcore/linalg.hpp"
 #include "numcore/operators.hpp"
+#include "numcore/reduce.hpp"
 #include "ops/apply.hpp"
 #include "ops/sparse/factorization.hpp"
 #include "ops/sparse/host/factors.hpp"
@@ -17,7 +19,7 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 /// Rounding leaves a singular matrix with factors whose condition is above this.
-constexpr double worst_condition = 0.25 / std::numeric_limits<double>::epsilon();
+constexpr double worst_condition = 0.25 / epsilon_of(f64);
 
 /// Null until the first matrix with a pattern has been ordered.
 using SharedOrder = std::shared_ptr<const Indices>;
@@ -25,20 +27,46 @@ using SharedOrder = std::shared_ptr<const Indices>;
 /// The powers of two that bring magnitudes near 1.
 Tensor scales_for(const Tensor& magnitudes) { return exp2(clip(-round(log2(magnitudes)), -1022, 1022)); }
 
+/// Refuses a matrix that rounding, of its factors or of its entries to `dtype`, could have made of a singular one.
+void require_regular(std::string_view operation, const Matrix& a, const Probe& probe, DType dtype,
+                     std::string_view defect) {
+  if (probe.image.empty()) return;
+  const auto require_below = [&](double condition, double limit, DType precision) {
+    if (condition < limit) return;
+    fail(ErrorKind::linalg, "{}: the matrix {} to the precision of {}: its condition is about {:.0e}", operation,
+         defect, precision, std::isnan(condition) ? infinity : condition);
+  };
+  const Tensor image = vector_on(Device(), f64, probe.image);
+  const Tensor length = linalg::norm(image);
+  const Tensor echo = vector_on(Device(), f64, probe.echo) / length;
+  const Tensor size = sqrt(norm(a, {.ord = 1}) * norm(a, {.ord = infinity}));
+  require_below((size * linalg::norm(echo)).item<double>(), worst_condition, a.dtype());
+  // Each entry is rounded in proportion to itself, so here a poor scaling does not count against the matrix.
+  const Tensor reach = matmul(a.with_values(abs(a.values())), image / length);
+  require_below(sum(echo * reach).item<double>(), 1 / epsilon_of(dtype), dtype);
+}
+
 /// What `factor` makes of the scaled matrix, as equations for the matrix itself. Otherwise it has `defect`.
 template <class T, class Factor>
-Equations<T> checked_factors(std::string_view operation, const EquilibrateResult& matrix, std::string_view defect,
-                             const Factor& factor) {
+Equations<T> checked_factors(std::string_view operation, const EquilibrateResult& matrix, DType dtype,
+                             std::string_view defect, const Factor& factor) {
   const auto& [scaled, rows, columns] = matrix;
-  std::optional<Equations<T>> equations = factor(host_rows<T>(rows_of(scaled)));
+  std::optional<Equations<T>> equations = factor(scaled);
   if (!equations) fail(ErrorKind::linalg, "{}: the matrix {}", operation, defect);
-  const double size = norm(scaled, {.ord = 1}).item<double>() * norm(scaled, {.ord = infinity}).item<double>();
-  if (const double condition = std::sqrt(size) * equations->gain(); !(condition < worst_condition)) {
-    fail(ErrorKind::linalg, "{}: the matrix {} in double precision: its condition is about {:.0e}", operation, defect,
-         std::isnan(condition) ? infinity : condition);
-  }
+  require_regular(operation, scaled, equations->probe(), dtype, defect);
   equations->scale(elements_of<double>(rows), elements_of<double>(columns));
   return std::move(*equations);
+}
+
+/// The cheapest factors that do not grow too much for `dtype`. Partial pivoting leaves the diagonal often, and so needs
+/// an order that allows for that. It may lose half the digits, which refinement wins back, before QR takes over.
+template <class T>
+std::optional<Equations<T>> stable_factors(const Matrix& a, const Indices& order, double threshold, DType dtype) {
+  const HostRows<T> rows = host_rows<T>(rows_of(a));
+  if (auto equations = lu_factors(rows, order, threshold, std::pow(epsilon_of(dtype), -0.25))) return equations;
+  const Indices columns = column_order(graph_of(*rows_of(a).pattern));
+  if (auto equations = lu_factors(rows, columns, 1, std::pow(epsilon_of(dtype), -0.5))) return equations;
+  return qr_factors(rows, columns);
 }
 
 Factorization lu_in_order(std::string_view operation, const Matrix& a, const LuOptions& options, SharedOrder order) {
@@ -53,23 +81,17 @@ Factorization lu_in_order(std::string_view operation, const Matrix& a, const LuO
     order = std::make_shared<const Indices>(order_for_lu(graph));
   }
   Substitution inverse = with_host_type(a.dtype(), [&]<class T>() {
-    const auto factor = [&](const HostRows<T>& rows) { return lu_factors(rows, *order, options.pivot_threshold); };
-    return Substitution(checked_factors<T>(operation, equilibrate(host), "is singular", factor), a.dtype(), a.device());
+    const auto factor = [&](const Matrix& scaled) {
+      return stable_factors<T>(scaled, *order, options.pivot_threshold, a.dtype());
+    };
+    return Substitution(checked_factors<T>(operation, equilibrate(host), a.dtype(), "is singular", factor), a.dtype(),
+                        a.device());
   });
   return new_factorization({.inverse = std::move(inverse),
                             .origin = a,
                             .repeat = [=](const Matrix& next) { return lu_in_order(operation, next, options, order); },
                             .refinements = options.refinements,
                             .copy = options.refinements > 0 ? rows_of(astype(a, a.dtype())) : Rows()});
-}
-
-/// The diagonal of `scaled` is near 1, so this allows for rounding in whatever assembled the matrix.
-void require_hermitian(std::string_view operation, const Matrix& scaled, DType dtype) {
-  const Matrix skew = subtract(scaled, conj(transpose(scaled)));
-  if (const auto bad = first_true(abs(skew.values()) > 256 * epsilon_of(dtype))) {
-    fail(ErrorKind::linalg, "{0}: the matrix is not Hermitian at [{1}, {2}] and [{2}, {1}]; store both triangles",
-         operation, row_of_each(skew)(*bad).item<Index>(), column_of_each(skew)(*bad).item<Index>());
-  }
 }
 
 Factorization cholesky_in_order(const Matrix& a, SharedOrder order) {
@@ -81,8 +103,8 @@ Factorization cholesky_in_order(const Matrix& a, SharedOrder order) {
   require_hermitian(operation, matrix.scaled, a.dtype());
   if (!order) order = std::make_shared<const Indices>(symmetric_order(graph_of(*rows_of(host).pattern)));
   Substitution inverse = with_host_type(a.dtype(), [&]<class T>() {
-    const auto factor = [&](const HostRows<T>& rows) { return cholesky_factors(rows, *order); };
-    return Substitution(checked_factors<T>(operation, matrix, "is not positive definite", factor), a.dtype(),
+    const auto factor = [&](const Matrix& scaled) { return cholesky_factors(host_rows<T>(rows_of(scaled)), *order); };
+    return Substitution(checked_factors<T>(operation, matrix, a.dtype(), "is not positive definite", factor), a.dtype(),
                         a.device());
   });
   return new_factorization({.inverse = std::move(inverse), .origin = a, .repeat = [=](const Matrix& next) {
@@ -101,8 +123,8 @@ Factorization qr_in_order(std::string_view operation, const Matrix& a, SharedOrd
                                              scales_for(norm(tall, {.ord = infinity, .axis = 0})));
   if (!order) order = std::make_shared<const Indices>(column_order(graph_of(*rows_of(tall).pattern)));
   Substitution inverse = with_host_type(a.dtype(), [&]<class T>() {
-    const auto factor = [&](const HostRows<T>& rows) { return qr_factors(rows, *order); };
-    Equations<T> equations = checked_factors<T>(operation, matrix, "does not have full rank", factor);
+    const auto factor = [&](const Matrix& scaled) { return qr_factors(host_rows<T>(rows_of(scaled)), *order); };
+    Equations<T> equations = checked_factors<T>(operation, matrix, a.dtype(), "does not have full rank", factor);
     if (is_wide) equations = equations.adjoint();
     return Substitution(equations, a.dtype(), a.device());
   });

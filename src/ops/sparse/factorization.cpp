@@ -68,7 +68,9 @@ Tensor solve(const Factorization& a, const Tensor& b) {
     const Tensor right = contiguous(in_dtype(operation, b, promote_types(a.dtype(), b.dtype())));
     Tensor x = state.inverse(right);
     for (std::int64_t round = 0; round < state.refinements; ++round) {
-      x += state.inverse(times(state.copy.as(x.dtype()), x, {.minuend = &right}));
+      const Tensor correction = state.inverse(times(state.copy.as(x.dtype()), x, {.minuend = &right}));
+      // The residual of an infinite element is NaN.
+      x += where(isfinite(correction), correction, 0);
     }
     return Tensors{x};
   };

@@ -19,27 +19,34 @@ const Shape& matrix_shape(const Shape& shape) {
   fail(ErrorKind::shape, "{}: a matrix has two axes, of no negative extent, not {}", name, shape);
 }
 
+/// The rows of what is stored transposed are gathered, and so a copy already.
+Matrix copy_by_rows(const Matrix& a) { return to_csr(state_of(a).is_transposed ? a : astype(a, a.dtype())); }
+
+/// The operator of a sparse or a dense matrix that nothing else can write to.
+template <class AnyMatrix>
+LinearOperator product_with(const AnyMatrix& copy, const Tensor& origin) {
+  const auto check = [copy](std::string_view operation) {
+    const DType dtype = value_type(copy.dtype());
+    require_hermitian(operation, dtype == copy.dtype() ? copy : astype(copy, dtype), dtype);
+  };
+  return new_operator({.multiply = [copy](const Tensor& x) { return matmul(copy, x); },
+                       .adjoint = [copy] { return LinearOperator(conj(transpose(copy))); },
+                       .shape = matrix_shape(copy.shape()),
+                       .dtype = copy.dtype(),
+                       .device = copy.device(),
+                       .origin = origin,
+                       .require_hermitian = check});
+}
+
 }  // namespace
 
 LinearOperator new_operator(LinearOperator::State state) {
   return LinearOperator(std::make_shared<const LinearOperator::State>(std::move(state)));
 }
 
-LinearOperator::LinearOperator(const Matrix& a)
-    : LinearOperator(new_operator({.multiply = [rows = to_csr(a)](const Tensor& x) { return matmul(rows, x); },
-                                   .adjoint = [a] { return LinearOperator(conj(transpose(a))); },
-                                   .shape = a.shape(),
-                                   .dtype = a.dtype(),
-                                   .device = a.device(),
-                                   .origin = a.values()})) {}
+LinearOperator::LinearOperator(const Matrix& a) : LinearOperator(product_with(copy_by_rows(a), a.values())) {}
 
-LinearOperator::LinearOperator(const Tensor& a)
-    : LinearOperator(new_operator({.multiply = [a](const Tensor& x) { return matmul(a, x); },
-                                   .adjoint = [a] { return LinearOperator(conj(transpose(a))); },
-                                   .shape = matrix_shape(a.shape()),
-                                   .dtype = a.dtype(),
-                                   .device = a.device(),
-                                   .origin = a})) {}
+LinearOperator::LinearOperator(const Tensor& a) : LinearOperator(product_with(a.clone(), a)) {}
 
 LinearOperator::LinearOperator(const Factorization& f)
     : LinearOperator(new_operator({.multiply = [f](const Tensor& x) { return solve(f, x); },

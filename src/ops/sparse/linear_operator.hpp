@@ -16,6 +16,8 @@ struct LinearOperator::State {
   std::optional<DType> dtype;
   std::optional<Device> device;
   Tensor origin = {};  ///< The values that it was made from, if any, which tell whether a gradient is asked for.
+  /// Checks the entries, for the operation that is named. Empty unless they are stored.
+  std::function<void(std::string_view)> require_hermitian = {};
 };
 
 [[nodiscard]] LinearOperator new_operator(LinearOperator::State state);

@@ -96,12 +96,14 @@ Rows prolongation_for(const Rows& a, const Tensor& weights, double strength) {
   return times({strong.pattern, step}, membership);
 }
 
-/// A pseudo-inverse, since a problem with no fixed boundary is singular. Scaling keeps small rows from counting as
-/// zero.
-Tensor coarsest_inverse_of(const Matrix& a) {
-  const Tensor scales = sqrt(abs(inverse_row_sizes(a)));
+/// A pseudo-inverse, since a problem with no fixed boundary is singular. Each row is what cancellation has left of
+/// entries whose magnitudes add up to its element of `sizes`, so their rounding is measured against that.
+Tensor coarsest_inverse_of(const Matrix& a, const Tensor& sizes, DType dtype) {
+  const double rounding = std::max(epsilon_of(dtype), 64 * epsilon_of(f64));
+  const Tensor scales = where(sizes > 0, 1 / sqrt(sizes), 0);
   const Tensor both = outer(scales, scales);
-  return both * linalg::pinv(both * to_dense(a), {.rcond = 1e-12});
+  const auto [u, s, vh] = linalg::svd(both * to_dense(a));
+  return both * conj(transpose(matmul(u * where(s > rounding, 1 / s, 0), vh)));
 }
 
 Hierarchy hierarchy_for(const Matrix& matrix, const AmgOptions& options) {
@@ -113,6 +115,7 @@ Hierarchy hierarchy_for(const Matrix& matrix, const AmgOptions& options) {
   Hierarchy hierarchy;
   Matrix a = in_double_on_host(operation, matrix);
   static_cast<void>(nonzero_diagonal(operation, a));
+  Tensor sizes = norm(a, {.ord = 1, .axis = 1});
   while (a.shape()[0] > coarsest_size) {
     log(LogLevel::debug, "{}: level {} has {} rows and {} entries", operation, hierarchy.levels.size(), a.shape()[0],
         a.nnz());
@@ -125,9 +128,10 @@ Hierarchy hierarchy_for(const Matrix& matrix, const AmgOptions& options) {
       level.weights.push_back(on_device(weights / (sine * sine)));
     }
     hierarchy.levels.push_back(std::move(level));
+    sizes = times({restriction.pattern, abs(restriction.values)}, sizes);
     a = new_matrix({.stored = times(restriction, times(rows_of(a), prolongation))});
   }
-  hierarchy.coarsest_inverse = on_device(coarsest_inverse_of(a));
+  hierarchy.coarsest_inverse = on_device(coarsest_inverse_of(a, sizes, matrix.dtype()));
   return hierarchy;
 }
 

@@ -2,6 +2,7 @@
 
 #include <Eigen/SparseCholesky>
 #include <Eigen/SparseLU>
+#include <algorithm>
 
 #include "ops/sparse/host/factors.hpp"
 
@@ -41,10 +42,25 @@ void append_column(HostRows<T>& adjoint, const Factor& factor, Index column) {
   }
 }
 
+/// Whether no term of `L @ U` is above `limit`, for both factors in one matrix. A solve rounds in proportion to these.
+template <class T>
+bool has_terms_within(const HostRows<T>& factors, double limit) {
+  std::vector<double> peaks(factors.height());  // Of the rows of U.
+  for (Index row = 0; row < factors.height(); ++row) {
+    for (const auto& [column, value] : factors[row]) {
+      const double term = std::abs(value) * (column < row ? peaks[column] : 1);
+      if (!(term <= limit)) return false;
+      if (column >= row) peaks[row] = std::max(peaks[row], term);
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 template <class T>
-std::optional<Equations<T>> lu_factors(const HostRows<T>& a, const Indices& order, double threshold) {
+std::optional<Equations<T>> lu_factors(const HostRows<T>& a, const Indices& order, double threshold,
+                                       double most_growth) {
   const Index n = a.height();
   Equations<T> equations;
   if (n == 0) return equations;
@@ -61,6 +77,7 @@ std::optional<Equations<T>> lu_factors(const HostRows<T>& a, const Indices& orde
     factors.end_row();
   }
   factors = adjoint_of(factors);
+  if (!has_terms_within(factors, most_growth)) return std::nullopt;
 
   Indices sources(n);
   for (Index i = 0; i < n; ++i) sources[lu.rowsPermutation().indices()[i]] = order[i];
@@ -91,8 +108,8 @@ std::optional<Equations<T>> cholesky_factors(const HostRows<T>& a, const Indices
   return equations;
 }
 
-template std::optional<Equations<double>> lu_factors(const HostRows<double>&, const Indices&, double);
-template std::optional<Equations<Complex>> lu_factors(const HostRows<Complex>&, const Indices&, double);
+template std::optional<Equations<double>> lu_factors(const HostRows<double>&, const Indices&, double, double);
+template std::optional<Equations<Complex>> lu_factors(const HostRows<Complex>&, const Indices&, double, double);
 template std::optional<Equations<double>> cholesky_factors(const HostRows<double>&, const Indices&);
 template std::optional<Equations<Complex>> cholesky_factors(const HostRows<Complex>&, const Indices&);
 

@@ -65,9 +65,8 @@ Equations<T> Equations<T>::adjoint() const {
   return reversed;
 }
 
-/// One step of the power method: noise goes through the map, and back through its adjoint.
 template <class T>
-double Equations<T>::gain() const {
+Probe Equations<T>::probe() const {
   std::minstd_rand engine;
   std::uniform_real_distribution<double> noise(-1, 1);
   std::vector<T> forward(size());
@@ -78,18 +77,17 @@ double Equations<T>::gain() const {
   }
 
   std::vector<T> backward(size());
-  double squares_out = 0;
+  Probe probe{.image = {}, .echo = std::vector<double>(inputs())};
   for (const Index result : results) {
     backward[result] = forward[result];
-    squares_out += std::norm(forward[result]);
+    probe.image.push_back(std::abs(forward[result]));
   }
-  double squares_back = 0;
   for (Index i = size() - 1; i >= 0; --i) {
     const T solved = backward[i] / conjugate(divisors[i]);
     for (const auto& [column, value] : terms[i]) backward[column] -= conjugate(value) * solved;
-    if (sources[i] != none) squares_back += std::norm(solved);
+    if (sources[i] != none) probe.echo[sources[i]] = std::abs(solved);
   }
-  return results.empty() ? 0 : std::sqrt(squares_back / squares_out);
+  return probe;
 }
 
 template struct Equations<double>;

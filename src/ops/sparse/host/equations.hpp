@@ -15,6 +15,12 @@ struct RightSides {
   bool are_inputs;  ///< Or else unknowns.
 };
 
+/// One step of the power method, in magnitudes. If one singular value of a map stands out, these are its two vectors.
+struct Probe {
+  std::vector<double> image;  ///< What the map makes of noise.
+  std::vector<double> echo;   ///< What its adjoint makes of that.
+};
+
 /// Unknown `i` is `(inputs[sources[i]] - terms[i] @ unknowns) / divisors[i]`, and reads only those before it.
 /// Each input is the source of exactly one unknown, and no unknown is the result twice.
 template <class T>
@@ -39,8 +45,7 @@ struct Equations {
   /// Makes it the map that multiplies its inputs by `before` and its results by `after`.
   void scale(const std::vector<double>& before, const std::vector<double>& after);
   [[nodiscard]] Equations adjoint() const;
-  /// An estimate of the map's 2-norm from below, which is close if one singular value stands out. It may be NaN.
-  [[nodiscard]] double gain() const;
+  [[nodiscard]] Probe probe() const;
 };
 
 extern template struct Equations<double>;

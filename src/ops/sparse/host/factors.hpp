@@ -9,9 +9,11 @@
 namespace numcore::sparse {
 
 /// The diagonal entry is the pivot if it is at least `threshold` times the largest in its column, and else that one.
-/// The matrix has full structural rank.
+/// The matrix has full structural rank, and its largest entries are near 1. It also gives nothing if the elimination
+/// makes a term above `most_growth`.
 template <class T>
-[[nodiscard]] std::optional<Equations<T>> lu_factors(const HostRows<T>& a, const Indices& order, double threshold);
+[[nodiscard]] std::optional<Equations<T>> lu_factors(const HostRows<T>& a, const Indices& order, double threshold,
+                                                     double most_growth);
 
 template <class T>
 [[nodiscard]] std::optional<Equations<T>> cholesky_factors(const HostRows<T>& a, const Indices& order);

@@ -152,6 +152,7 @@ EigenResult eigenpairs(std::string_view operation, const LinearOperator& a, Int 
       operation, a, k,
       {.tolerance = options.tolerance, .subspace = options.subspace, .max_restarts = options.max_restarts});
   const Tensors results = without_gradient(operation, std::array{state_of(a).origin}, [&] {
+    if (is_hermitian && state_of(a).require_hermitian) state_of(a).require_hermitian(operation);
     Arnoldi arnoldi(search, a, options.which, is_hermitian);
     converge(search, arnoldi);
     return arnoldi.eigenpairs();

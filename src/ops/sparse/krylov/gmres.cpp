@@ -24,6 +24,12 @@ constexpr double slow_cycle = 0.5;
 /// up to this multiple of the first.
 constexpr Index most_growth = 16;
 
+double length_of(std::span<const Complex> elements) {
+  double length = 0;
+  for (const Complex& element : elements) length = std::hypot(length, std::abs(element));
+  return length;
+}
+
 /// The least `norm(h @ y - e0)`, as a Hessenberg matrix `h` grows.
 class LeastSquares {
  public:
@@ -35,8 +41,7 @@ class LeastSquares {
   /// Takes a column of `size() + 2` elements, unless it is not finite or depends on the others.
   bool add(std::span<const Complex> given) {
     std::vector<Complex> column(given.begin(), given.end());
-    double length = 0;
-    for (const Complex& element : column) length = std::hypot(length, std::abs(element));
+    const double length = length_of(column);
     const Index j = size();
     for (Index i = 0; i < j; ++i) rotations_[i](column[i], column[i + 1]);
     const Rotation rotation = Rotation::clearing(column[j], column[j + 1]);
@@ -47,22 +52,49 @@ class LeastSquares {
     rotation(right_[j], right_[j + 1]);
     rotations_.push_back(rotation);
     columns_.push_back(std::move(column));
+    lengths_.push_back(length);
     return true;
   }
 
+  /// Near the least-squares solution of a singular system, further columns make `y` so large that rounding undoes what
+  /// they gain. Those get zeros.
   [[nodiscard]] std::vector<Complex> solution() const {
-    std::vector<Complex> y(right_.begin(), right_.end() - 1);
-    for (Index j = size() - 1; j >= 0; --j) {
-      y[j] /= columns_[j][j];
-      for (Index i = 0; i < j; ++i) y[i] -= columns_[j][i] * y[j];
+    Candidate best = candidate(size());
+    double bar = best.residual / 2;
+    for (Index count = size() - 1; count > 0 && residual_with(count) < bar; --count) {
+      if (Candidate shorter = candidate(count); shorter.residual < bar) {
+        best = std::move(shorter);
+        bar = best.residual;
+      }
     }
-    return y;
+    return best.y;
   }
 
  private:
+  struct Candidate {
+    std::vector<Complex> y;
+    double residual;  ///< With what rounding may add.
+  };
+
+  [[nodiscard]] double residual_with(Index count) const { return length_of(std::span(right_).subspan(count)); }
+
+  /// From the first `count` columns alone.
+  [[nodiscard]] Candidate candidate(Index count) const {
+    std::vector<Complex> y(size());
+    std::copy_n(right_.begin(), count, y.begin());
+    double bound = residual_with(count);
+    for (Index j = count - 1; j >= 0; --j) {
+      y[j] /= columns_[j][j];
+      for (Index i = 0; i < j; ++i) y[i] -= columns_[j][i] * y[j];
+      bound += epsilon_ * lengths_[j] * std::abs(y[j]);
+    }
+    return {std::move(y), bound};
+  }
+
   double epsilon_;
   std::vector<Rotation> rotations_;
   std::vector<std::vector<Complex>> columns_;
+  std::vector<double> lengths_;  ///< Of the columns.
   std::vector<Complex> right_{1.0};
 };
 

@@ -1,6 +1,7 @@
 #include "ops/sparse/krylov/recurrence.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ops/apply.hpp"
 #include "ops/sparse/host/rows.hpp"
@@ -43,6 +44,7 @@ Recurrence::Recurrence(const Tensor& model, double goal) : parts_(Recur::parts_f
   numbers[residual_place] = 1;
   numbers[goal_place] = goal;
   numbers[one_place] = 1;
+  numbers[negligible_place] = 4 * std::sqrt(epsilon_of(model.dtype()));
   state_ = vector_on(model.device(), model.dtype(), numbers);
   next_state_ = new_tensor("sparse", state_.shape(), model.dtype(), model.device());
 }
@@ -52,6 +54,10 @@ void Recurrence::count_iteration() { compute({Operation::add, iterations_place, 
 void Recurrence::observe(const Number& squares) {
   compute({Operation::root, residual_place, squares.place_, squares.place_});
   compute({Operation::at_most, halted_place, residual_place, goal_place});
+}
+
+void Recurrence::halt_if_at_most(const Number& a, const Number& b) {
+  compute({Operation::at_most, halted_place, a.place_, b.place_});
 }
 
 Recurrence::Status Recurrence::look() {

@@ -112,10 +112,14 @@ class Recurrence {
 
   [[nodiscard]] Number zero() { return {*this, zero_place}; }
   [[nodiscard]] Number one() { return {*this, one_place}; }
+  /// A ratio whose square is lost in rounding.
+  [[nodiscard]] Number negligible() { return {*this, negligible_place}; }
 
   void count_iteration();
   /// Notes the square of the residual's length.
   void observe(const Number& squares);
+  /// Halts if the real part of `a` is at most that of `b`.
+  void halt_if_at_most(const Number& a, const Number& b);
   /// Waits for the device.
   [[nodiscard]] Status look();
 
@@ -130,6 +134,7 @@ class Recurrence {
     goal_place,
     zero_place,
     one_place,
+    negligible_place,
     fixed_places
   };
 

@@ -55,7 +55,7 @@ void converge(const Search& search, Subspace& subspace) {
   const std::int64_t k = search.wanted;
   std::vector<double> settled;  // The scores when the search last started afresh.
   double norm = 0;
-  for (std::int64_t restarts = 0;; ++restarts) {
+  for (std::int64_t restarts = 0;;) {
     const RitzValues ritz = subspace.expand();
     norm = std::max(norm, ritz.norm);
     const double allowed = search.tolerance * norm;
@@ -73,12 +73,13 @@ void converge(const Search& search, Subspace& subspace) {
       if (!afresh && ritz.residuals[k] <= std::max(allowed, certainty * (scores[leaders - 1] - ritz.scores[k]))) break;
       if (afresh) settled.assign(scores.begin(), scores.end());
     }
-    if (restarts == search.most_restarts) {
+    if (!afresh && restarts == search.most_restarts) {
       fail(ErrorKind::linalg,
-           "{}: the search has not ended after {} restarts, with {} of {} values found; raise subspace, tolerance or "
+           "{}: the search{} has not ended after {} restarts, with {} of {} values found; raise subspace, tolerance or "
            "max_restarts",
-           search.operation, restarts, found, k);
+           search.operation, settled.empty() ? "" : " for repeated values", restarts, found, k);
     }
+    restarts = afresh ? 0 : restarts + 1;
     subspace.shrink(afresh ? k : (k + search.subspace) / 2, afresh);
   }
   subspace.shrink(k, false);

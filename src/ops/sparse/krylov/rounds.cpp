@@ -5,6 +5,7 @@
 
 #include "numcore/linalg.hpp"
 #include "numcore/operators.hpp"
+#include "numcore/random.hpp"
 #include "ops/apply.hpp"
 #include "ops/gradients/rule.hpp"
 #include "ops/sparse/linear_operator.hpp"
@@ -19,7 +20,7 @@ constexpr int most_fruitless_rounds = 5;
 constexpr std::int64_t longest_interval = 1 << 20;
 
 void check(const Problem& problem) {
-  const auto& [operation, a, b, options] = problem;
+  const auto& [operation, a, b, options, trusts_last_iterate] = problem;
   require_untraced(operation);
   const auto require_fitting = [&](const LinearOperator& matrix) {
     if (const auto shape = matrix.shape()) require_square(problem.operation, *shape);
@@ -38,48 +39,63 @@ void check(const Problem& problem) {
   require_at_least(operation, "check_every", options.check_every.value_or(1), 1);
 }
 
-double length_of(const Tensor& x) { return linalg::norm(x).item<double>(); }
-
 IterativeResult solve_in_rounds(const Problem& problem, Method method) {
-  const auto& [operation, a, given, options] = problem;
+  const auto& [operation, a, given, options, trusts_last_iterate] = problem;
   const DType dtype = value_type(promote_types(given.dtype(), state_of(a).dtype.value_or(given.dtype())));
   const Tensor b = in_dtype(operation, given, dtype);
-  const double size = length_of(b);
+  // Residuals are scaled down if the length of `b` overflows.
+  const auto plain_size = linalg::norm(b).item<double>();
+  const double scale = std::isinf(plain_size) ? 0x1p-32 : 1;
+  Tensor residual = scaled(b, scale);
+  const double size = scale == 1 ? plain_size : linalg::norm(residual).item<double>();
   const bool has_guess = options.x0 && size != 0;
   Tensor x =
       has_guess ? converted(operation, *options.x0, dtype) : new_filled(operation, b.shape(), 0, dtype, b.device());
   if (size == 0) return {.x = x, .converged = true};
 
-  Tensor residual = has_guess ? b - product(operation, a, x) : b;
-  double length = has_guess ? length_of(residual) : size;
-  double least_length = length;
+  const auto update_residual = [&] {
+    residual = scaled(b - product(problem.operation, problem.a, x), scale);
+    return linalg::norm(residual).item<double>();
+  };
+  double length = has_guess ? update_residual() : size;
+  IterativeResult result{.x = x, .residual = length / size};
   const std::int64_t most = options.max_iterations.value_or(std::max<std::int64_t>(10 * b.size(), 1000));
-  std::int64_t iterations = 0;
   double loosest_goal = 1;
-  for (int fruitless = 0; fruitless < most_fruitless_rounds && iterations < most;) {
+  for (int fruitless = 0; fruitless < most_fruitless_rounds && result.iterations < most;) {
     const double relative = length / size;
     if (relative <= options.rtol || !std::isfinite(relative)) break;
     const double goal = std::clamp(options.rtol / relative, epsilon_of(dtype), loosest_goal);
-    Round round(problem, residual / length, goal, {iterations, relative}, most - iterations);
-    const Tensor next = fma(method(round), length, x);
-    if (round.progress().iterations == 0) break;
-    iterations += round.progress().iterations;
+    Round round(problem, residual / length, goal, {result.iterations, relative}, most - result.iterations, fruitless);
+    const Tensor correction = method(round);
+    ++fruitless;
+    if (round.progress().iterations == 0) continue;
+    result.iterations += round.progress().iterations;
 
-    residual = b - product(operation, a, next);
-    const double next_length = length_of(residual);
-    if (!std::isfinite(next_length)) break;
-    x = next;
-    length = next_length;
-    if (round.is_cancelled()) break;
-    fruitless = length < least_length ? 0 : fruitless + 1;
-    least_length = std::min(least_length, length);
+    x = fma(scaled(correction, 1 / scale), length, x);
+    length = update_residual();
+    const bool is_stopped = round.is_cancelled() || (options.max_iterations && result.iterations == most);
+    if (length / size < result.residual || (is_stopped && trusts_last_iterate && std::isfinite(length))) {
+      result.x = x;
+      result.residual = length / size;
+      fruitless = 0;
+    }
+    if (is_stopped) break;
     // If the method thought that it was done, rounding misled it, and would again over a gain that is slight.
     if (round.progress().residual <= goal) loosest_goal = 0.5;
   }
-  return {.x = x, .converged = length / size <= options.rtol, .iterations = iterations, .residual = length / size};
+  result.converged = result.residual <= options.rtol;
+  return result;
 }
 
 }  // namespace
+
+Tensor scaled(const Tensor& x, double factor) { return factor == 1 ? x : x * factor; }
+
+Tensor Round::shadow() const {
+  if (failures_ == 0) return residual_.clone();
+  const random::Generator generator(start_.iterations + failures_);
+  return astype(random::normal(generator, residual_.shape(), {.device = residual_.device()}), residual_.dtype());
+}
 
 Tensor Round::multiply(const LinearOperator& a, const Tensor& x) const { return product(problem_.operation, a, x); }
 

@@ -1,7 +1,10 @@
 // The solvers that keep a fixed number of vectors. Their letters are those of Barrett et al., Templates for the
 // Solution of Linear Systems (1994). Preconditioning is from the right, so `r` is always the system's own residual.
 
+#include <cmath>
+
 #include "numcore/create.hpp"
+#include "numcore/linalg.hpp"
 #include "numcore/operators.hpp"
 #include "numcore/sparse/preconditioners.hpp"
 #include "ops/apply.hpp"
@@ -13,17 +16,33 @@
 namespace numcore::sparse {
 namespace {
 
-/// One round of such a method.
+/// A power of two for the matrix, with which the squares of its products stay in range. It is 1 unless they might not.
+double scale_for_squares(const Round& round) {
+  constexpr int safe_exponent = 24;
+  const Tensor& r = round.residual();
+  const Tensor z = round.preconditioner() ? round.multiply(*round.preconditioner(), r) : r;
+  const auto gain = linalg::norm(round.multiply(z)).item<double>();
+  return std::isnormal(gain) && std::abs(std::ilogb(gain)) > safe_exponent ? std::ldexp(1, -std::ilogb(gain)) : 1;
+}
+
+/// One round of such a method, for the matrix times `scale`.
 class Iteration : public Recurrence {
  public:
-  explicit Iteration(Round& round)
-      : Recurrence(round.residual(), round.goal()), round_(round), next_look_(round.next_look()) {}
+  explicit Iteration(Round& round, double scale = 1)
+      : Recurrence(round.residual(), round.goal()), round_(round), scale_(scale), next_look_(round.next_look()) {}
 
+  /// That for the matrix itself.
+  [[nodiscard]] Tensor solution(const Vector& x) const { return scaled(x.elements(), scale_); }
+
+  [[nodiscard]] Vector shadow() { return {*this, round_.shadow()}; }
   [[nodiscard]] Vector residual() { return {*this, round_.residual()}; }
   [[nodiscard]] Vector zeros() { return {*this, zeros_like(round_.residual())}; }
   [[nodiscard]] Vector copy_of(const Vector& x) { return {*this, x.elements().clone()}; }
 
-  [[nodiscard]] Vector multiply(const Vector& x) { return {*this, round_.multiply(x.elements())}; }
+  [[nodiscard]] Vector multiply(const Vector& x) { return {*this, scaled(round_.multiply(x.elements()), scale_)}; }
+  [[nodiscard]] Vector multiply_adjoint(const LinearOperator& adjoint, const Vector& x) {
+    return {*this, scaled(round_.multiply(adjoint, x.elements()), scale_)};
+  }
   /// `x` itself if there is no operator.
   [[nodiscard]] Vector multiply(const std::optional<LinearOperator>& a, const Vector& x) {
     return a ? Vector(*this, round_.multiply(*a, x.elements())) : x;
@@ -48,6 +67,7 @@ class Iteration : public Recurrence {
 
  private:
   Round& round_;
+  double scale_;
   std::int64_t queued_ = 0;
   std::int64_t next_look_;
 };
@@ -72,12 +92,15 @@ Tensor conjugate_gradients(Round& round) {
     it.advance(squares);
     last_rho = rho;
   }
-  return x.elements();
+  return it.solution(x);
 }
 
 /// Paige and Saunders (1975). Their estimate is in the preconditioner's norm, so `r` has a recurrence of its own.
+///
+/// Past the least-squares solution of a singular system, rounding makes `x` grow without bound, so the first round ends
+/// there. Later ones go on, since the matrix may be only ill-conditioned.
 Tensor minimum_residual(Round& round) {
-  Iteration it(round);
+  Iteration it(round, scale_for_squares(round));
   const Vector x = it.zeros();
   const Vector r = it.residual();
   const Vector v = it.zeros();
@@ -109,6 +132,10 @@ Tensor minimum_residual(Round& round) {
     const Number gamma_bar = sine * delta_bar - cosine * alpha;
     const Number last_epsilon = std::exchange(epsilon, sine * beta);
     delta_bar = it.zero() - cosine * beta;
+    // The left side is about `norm(a @ r) / norm(r)`, and the sum on the right about `norm(a)`.
+    if (round.is_first()) {
+      it.halt_if_at_most(gamma_bar.abs() + delta_bar.abs(), it.negligible() * (delta.abs() + alpha.abs() + beta));
+    }
     const Number inverse_gamma = it.one() / (gamma_bar * gamma_bar + beta * beta).root();
     cosine = gamma_bar * inverse_gamma;
     sine = beta * inverse_gamma;
@@ -123,15 +150,15 @@ Tensor minimum_residual(Round& round) {
     r.assign(next_r);
     it.advance(r.dot(r));
   }
-  return x.elements();
+  return it.solution(x);
 }
 
 /// Van der Vorst (1992). It may end halfway through an iteration.
 Tensor stabilized_biconjugate_gradients(Round& round) {
-  Iteration it(round);
+  Iteration it(round, scale_for_squares(round));
   const Vector x = it.zeros();
   const Vector r = it.residual();
-  const Vector shadow = it.copy_of(r);
+  const Vector shadow = it.shadow();
   const Vector p = it.copy_of(r);
   Number rho = shadow.dot(r);
   while (it.goes_on()) {
@@ -153,7 +180,7 @@ Tensor stabilized_biconjugate_gradients(Round& round) {
     p.assign(r + beta_omega / omega * p - beta_omega * v);
     rho = next_rho;
   }
-  return x.elements();
+  return it.solution(x);
 }
 
 /// Sonneveld (1989).
@@ -161,7 +188,7 @@ Tensor squared_conjugate_gradients(Round& round) {
   Iteration it(round);
   const Vector x = it.zeros();
   const Vector r = it.residual();
-  const Vector shadow = it.copy_of(r);
+  const Vector shadow = it.shadow();
   const Vector p = it.zeros();
   const Vector q = it.zeros();
   const Vector u = it.zeros();
@@ -183,29 +210,30 @@ Tensor squared_conjugate_gradients(Round& round) {
     last_rho = std::exchange(rho, shadow.dot(r));
     it.advance(r.dot(r));
   }
-  return x.elements();
+  return it.solution(x);
 }
 
 struct Adjoints {
-  std::optional<LinearOperator> a;
+  LinearOperator a;
   std::optional<LinearOperator> preconditioner;
 };
 
 /// Freund and Nachtigal (1994), with no look-ahead: after a breakdown, the next round starts afresh.
 Tensor quasi_minimal_residual(Round& round, const Adjoints& adjoints) {
-  Iteration it(round);
+  Iteration it(round, scale_for_squares(round));
   const Vector x = it.zeros();
   const Vector r = it.residual();
   const Vector v = it.copy_of(r);
-  const Vector w = it.copy_of(r);
+  const Vector w = it.shadow();
   const Vector p = it.zeros();
   const Vector q = it.zeros();
   const Vector d = it.zeros();
   const Vector s = it.zeros();
   // `v` and `w` are kept unscaled, with the lengths `rho` and `xi`.
   Number overlap = w.dot(v);
-  Number rho = overlap.root();
-  Number xi = rho;
+  const Number squares_of_shadow = w.dot(w);
+  Number rho = v.dot(v).root();
+  Number xi = squares_of_shadow.root();
   Number epsilon = it.one();
   Number gamma = it.one();
   Number theta = it.zero();
@@ -221,7 +249,7 @@ Tensor quasi_minimal_residual(Round& round, const Adjoints& adjoints) {
     q.assign(next_q);
     const Vector p_hat = it.precondition(p);
     const Vector forward = it.multiply(p_hat);
-    const Vector backward = it.multiply(adjoints.preconditioner, it.multiply(adjoints.a, q));
+    const Vector backward = it.multiply(adjoints.preconditioner, it.multiply_adjoint(adjoints.a, q));
     epsilon = q.dot(forward);
     const Number beta = epsilon / delta;
     const Combination next_v = forward - beta / rho * v;
@@ -248,7 +276,7 @@ Tensor quasi_minimal_residual(Round& round, const Adjoints& adjoints) {
     it.advance(terms * tau * tau);
     it.observe(squares);
   }
-  return x.elements();
+  return it.solution(x);
 }
 
 /// Adds the preconditioned residual, again and again.
@@ -263,12 +291,17 @@ Tensor stationary(Round& round) {
     r -= q;
     it.advance(r.dot(r));
   }
-  return x.elements();
+  return it.solution(x);
 }
 
-IterativeResult iterate_with(std::string_view operation, const LinearOperator& a, const Tensor& b,
-                             const IterativeOptions& options, Tensor (*method)(Round&)) {
-  return iterate({operation, a, b, options}, [method](Round& round) { return method(round); });
+IterativeResult iterate_with(const Problem& problem, Tensor (*method)(Round&)) {
+  return iterate(problem, [method](Round& round) { return method(round); });
+}
+
+IterativeResult sweep(std::string_view operation, const LinearOperator& a, const Tensor& b,
+                      const IterativeOptions& options) {
+  return iterate_with({.operation = operation, .a = a, .b = b, .options = options, .trusts_last_iterate = true},
+                      stationary);
 }
 
 void require_splitting(std::string_view operation, const Matrix& a) {
@@ -280,19 +313,20 @@ void require_splitting(std::string_view operation, const Matrix& a) {
 }  // namespace
 
 IterativeResult cg(const LinearOperator& a, const Tensor& b, const IterativeOptions& options) {
-  return iterate_with("sparse.cg", a, b, options, conjugate_gradients);
+  return iterate_with({.operation = "sparse.cg", .a = a, .b = b, .options = options, .trusts_last_iterate = true},
+                      conjugate_gradients);
 }
 
 IterativeResult minres(const LinearOperator& a, const Tensor& b, const IterativeOptions& options) {
-  return iterate_with("sparse.minres", a, b, options, minimum_residual);
+  return iterate_with({"sparse.minres", a, b, options}, minimum_residual);
 }
 
 IterativeResult bicgstab(const LinearOperator& a, const Tensor& b, const IterativeOptions& options) {
-  return iterate_with("sparse.bicgstab", a, b, options, stabilized_biconjugate_gradients);
+  return iterate_with({"sparse.bicgstab", a, b, options}, stabilized_biconjugate_gradients);
 }
 
 IterativeResult cgs(const LinearOperator& a, const Tensor& b, const IterativeOptions& options) {
-  return iterate_with("sparse.cgs", a, b, options, squared_conjugate_gradients);
+  return iterate_with({"sparse.cgs", a, b, options}, squared_conjugate_gradients);
 }
 
 IterativeResult qmr(const LinearOperator& a, const Tensor& b, const IterativeOptions& options) {
@@ -310,7 +344,7 @@ IterativeResult jacobi(const Matrix& a, const Tensor& b, const IterativeOptions&
     require_splitting(operation, a);
     split.preconditioner = diagonal_preconditioner(a);
   }
-  return iterate_with(operation, a, b, split, stationary);
+  return sweep(operation, a, b, split);
 }
 
 IterativeResult sor(const Matrix& a, const Tensor& b, double omega, const IterativeOptions& options) {
@@ -321,7 +355,7 @@ IterativeResult sor(const Matrix& a, const Tensor& b, double omega, const Iterat
   const Tensor relaxed = where(row_of_each(a) == column_of_each(a), a.values() / omega, a.values());
   IterativeOptions split = options;
   split.preconditioner = triangular(a.with_values(relaxed), {.lower = true});
-  return iterate_with(operation, a, b, split, stationary);
+  return sweep(operation, a, b, split);
 }
 
 }  // namespace numcore::sparse
