@@ -47,7 +47,7 @@ class Multifrontal {
     for (const Trapezoid<T>& part : waiting_[pivot]) all.insert(all.end(), part.columns.begin(), part.columns.end());
     const auto added = all.begin() + std::ssize(columns);
     std::sort(added, all.end());
-    std::inplace_merge(all.begin(), added, all.end());
+    std::ranges::inplace_merge(all, added);
     all.erase(std::ranges::unique(all).begin(), all.end());
     return all;
   }
