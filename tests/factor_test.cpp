@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "numcore/vendor.hpp"
 #include "support/plain_matrix.hpp"
 
 namespace numcore::test {
@@ -192,6 +193,11 @@ TEST_CASE("cholesky names the member and the pivot that fail") {
 }
 
 TEST_CASE("a factorisation takes at most four times its input as workspace") {
+  if (current_device().kind() == DeviceKind::cpu) {
+    MESSAGE("skipped: the CPU's statistics leave out a kernel's temporaries");
+    return;
+  }
+  const VendorScope own(UseVendors::never);
   for (const Index rows : {384, 1100}) {
     const Tensor a = make_matrix(f32, rows, 384).as(f32);
     CHECK(workspace_of(a, [&] { return Tensors{linalg::lu_factor(a).factors}; }) <= 4);
@@ -207,6 +213,7 @@ TEST_CASE("a factorisation takes at most four times its input as workspace") {
   }
   const Tensor a = make_definite(f32, 384, Kind::random).as(f32);
   CHECK(workspace_of(a, [&] { return Tensors{linalg::cholesky(a)}; }) <= 4);
+  CHECK(workspace_of(a, [&] { return Tensors{linalg::eigvalsh(a)}; }) <= 4);
   CHECK(workspace_of(a, [&] { return Tensors{linalg::eigh(a).vectors}; }) <= 4);
 }
 

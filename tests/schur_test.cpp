@@ -156,9 +156,12 @@ TEST_CASE("functions of matrices hold for defective and non-normal ones") {
       CHECK(error_ratio(linalg::fractional_matrix_power(a, t), exponential(logarithm.times(t)), dtype) < ratio_limit);
     }
   }
-  // Its powers call for 6 squarings, each of which doubles an error. Its norm would call for 25, and leave no digit.
-  const Tensor stiff = tensor({{1.0, 1e8}, {0.0, -1.0}});
-  CHECK(std::abs(linalg::expm(stiff)(0, 0).item<double>() / std::numbers::e - 1) < 64 * precision_of(f32));
+  for (const Tensor& stiff : {tensor({{1.0, 1e30}, {0.0, 1.0}}), tensor({{1.0, 0.0}, {1.0, -1e8}})}) {
+    CHECK(std::abs(linalg::expm(stiff)(0, 0).item<double>() / std::numbers::e - 1) < 4 * precision_of(f32));
+  }
+  const Tensor coupled = tensor({{0x1p-10, 1e6}, {0.0, 1.0}});
+  const Tensor logarithm = linalg::funm(coupled, [](std::complex<double> x) { return std::log(x); });
+  CHECK(error_ratio(logarithm, tensor({{-10.0, 1e7 / (1 - 0x1p-10)}, {0.0, 0.0}}) * std::numbers::ln2, f32) < 1);
 }
 
 TEST_CASE("signm separates the two half-planes") {
@@ -167,7 +170,7 @@ TEST_CASE("signm separates the two half-planes") {
   for (const DType dtype : linalg_dtypes()) {
     CHECK(error_ratio(linalg::signm(hidden(t).as(dtype)), hidden(sign.times(1.0L / 3)), dtype) < ratio_limit);
   }
-  CHECK_ERROR(linalg, "imaginary axis", linalg::signm(tensor({{0, 1}, {-1, 0}})));
+  CHECK_ERROR(linalg, "imaginary axis", linalg::signm(tensor({{1, 5}, {-1, -1}})));
 }
 
 TEST_CASE("singular matrices have roots only where their zeros are not defective") {
@@ -176,6 +179,9 @@ TEST_CASE("singular matrices have roots only where their zeros are not defective
   CHECK(error_ratio(root * root, semidefinite, f32) < ratio_limit);
   const Tensor projector = tensor({{0, 1, 2}, {0, 1, 2}, {0, 0, 0}});
   CHECK(error_ratio(linalg::fractional_matrix_power(projector, 0.3), projector, f32) < ratio_limit);
+  const Tensor stochastic = broadcast_to(tensor({0.4375, 0.25, 0.1875, 0.125}), {4, 4});
+  CHECK(error_ratio(linalg::sqrtm(stochastic), stochastic, f32) < 1);
+  CHECK_ERROR(linalg, "singular", linalg::logm(tensor({{0, 1, 2}, {-1, 0, 3}, {-2, -3, 0}})));
   CHECK_ERROR(linalg, "singular", linalg::sqrtm(jordan(2, 0).as(f32)));
   CHECK_ERROR(linalg, "singular", linalg::logm(projector));
 }
@@ -184,6 +190,7 @@ TEST_CASE("a real matrix with no real result says to cast it") {
   const Tensor a = tensor({{-4, 1}, {0, 9}});
   CHECK_ERROR(linalg, "cast it to a complex", linalg::sqrtm(a));
   CHECK_ERROR(linalg, "cast it to a complex", linalg::logm(a));
+  CHECK_ERROR(linalg, "cast it to a complex", linalg::sqrtm(diag(tensor({1e8, -1.0}))));
   CHECK_ERROR(linalg, "cast it to a complex", linalg::funm(a, [](std::complex<double> x) { return std::sqrt(x); }));
   CHECK(Plain(linalg::sqrtm(astype(a, c64)))(0, 0) == Number(0, 2));
   CHECK_ERROR(linalg, "not analytic",

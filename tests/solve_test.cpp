@@ -114,6 +114,12 @@ TEST_CASE("pinv meets Penrose's conditions, and lstsq agrees with it") {
 TEST_CASE("determinants and norms overflow only if their answers do") {
   const Tensor a = flip(diag(tensor({1e30, 1e30, -1e-30, 2e-30})), {0});
   CHECK(is_near(linalg::det(a), -2));
+  CHECK(is_near(linalg::det(tensor({{1e23, 1e23}, {1e-23, 2e-23}})), 1));
+  CHECK(is_near(linalg::det(tensor({{1e23, 1e-23}, {1e23, 2e-23}})), 1));
+  const Tensor huge = tensor({{3e38, 3e38}, {3e38, -3e38}});
+  CHECK(is_near(linalg::slogdet(huge).logabsdet, std::log(18e76)));
+  CHECK(is_near(linalg::lstsq(huge, tensor({1e38, 1e38}))(0), 1.0 / 3));
+  CHECK(is_near(log(linalg::norm(full({3}, 1e-30), {.ord = 0.01})), 100 * std::log(3.0) - 30 * std::log(10.0)));
   const auto [sign, size] = linalg::slogdet(eye(40) * -1e20);
   CHECK((sign.item<double>() == 1 && is_near(size, 800 * std::log(10.0))));
   for (const double scale : {1e-30, 1e30}) {
@@ -151,6 +157,7 @@ TEST_CASE("the gradients of linear algebra agree with differences") {
       {"r", [](const Tensor& x) { return linalg::qr(x).r; }},
       {"svdvals", linalg::svdvals},
       {"polar", [](const Tensor& x) { return linalg::polar(x).u; }},
+      {"polar's p", [](const Tensor& x) { return linalg::polar(x).p; }},
       {"pinv", [](const Tensor& x) { return linalg::pinv(x); }},
       {"norm", [](const Tensor& x) { return linalg::norm(x) + linalg::norm(x, {.ord = 3, .axis = 0}); }}};
   for (const DType dtype : linalg_dtypes()) {
@@ -166,7 +173,11 @@ TEST_CASE("the gradients of linear algebra agree with differences") {
   }
   const auto total = [](const Tensor& x) { return sum(abs(linalg::eigvals(x))); };
   CHECK_ERROR(unsupported, "linalg.eigvals", grad(total)(eye(2)));
+  const auto turn = [](const Tensor& x) { return linalg::polar(x).u(0, 1); };
+  CHECK(error_ratio(grad(turn)(eye(2)), tensor({{0.0, 0.5}, {-0.5, 0.0}}), f32) < 1);
   // The cofactors.
+  CHECK(error_ratio(grad(linalg::det)(diag(tensor({1e8, 1.0, 0.0}))), diag(tensor({0.0, 0.0, 1e8})), f32) < 1);
+  CHECK(error_ratio(grad(linalg::det)(eye(3) * 1e13), eye(3) * 1e26, f32) < 1);
   CHECK(error_ratio(grad(linalg::det)(tensor({{1.0, 2.0}, {2.0, 4.0}})), tensor({{4, -2}, {-2, 1}}), f32) <
         ratio_limit);
 }

@@ -33,7 +33,8 @@ schur::Matrix<schur::Complex> sorted_roots(const schur::Matrix<T>& c) {
   auto companion = schur::Matrix<T>::tabulate(degree, degree, [&](std::int64_t i, std::int64_t j) {
     return i == 0 ? -c(degree - 1 - j, 0) / c(degree, 0) : T(i == j + 1 ? 1 : 0);
   });
-  if (!companion.all_of([&](std::int64_t i, std::int64_t j) { return schur::is_finite(companion(i, j)); })) {
+  if (!schur::is_finite(c(degree, 0)) ||
+      !companion.all_of([&](std::int64_t i, std::int64_t j) { return schur::is_finite(companion(i, j)); })) {
     fail(ErrorKind::linalg, "poly.polyroots: the coefficients, divided by the highest, are not finite");
   }
   auto roots = schur::Forms<T>::eigenvalues(std::move(companion), nullptr);

@@ -21,7 +21,7 @@ namespace numcore::linalg {
 [[nodiscard]] NUMCORE_API Tensor logm(const Tensor& a);
 /// The principal square root.
 [[nodiscard]] NUMCORE_API Tensor sqrtm(const Tensor& a);
-/// The principal value of `a^t`.
+/// The principal value of `a^t`. For a whole `t` it is `matrix_power`.
 [[nodiscard]] NUMCORE_API Tensor fractional_matrix_power(const Tensor& a, AnyReal t);
 /// The matrix that has 1 or -1 for each eigenvalue, as its real part is positive or negative. None may be zero.
 [[nodiscard]] NUMCORE_API Tensor signm(const Tensor& a);

@@ -4,6 +4,9 @@
 
 #include "backend/dense/divide.hpp"
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <utility>
 
 #include "backend/dense/matrices.hpp"
@@ -42,18 +45,29 @@ void mix(Steps& steps, Index width, const Tensor& halves, const Tensor& mixture,
 
 }  // namespace
 
-BandVectors divide_and_conquer(Steps& steps, Problem problem, const Tensor& diagonals, const Tensor& values) {
+BandVectors divide_and_conquer(Steps& steps, Problem problem, const Tensor& diagonals, const Tensor& values,
+                               IdleMatrices idle) {
   using enum Merge::Stage;
   const Index batch = batch_of(values);
   const Index order = columns_of(values);
-  const auto new_square = [&] { return steps.allocate({batch, order, order}, values.dtype()); };
+  const auto square_in = [&](const Tensor* room) {
+    const Shape shape{batch, order, order};
+    const bool fits = room != nullptr && room->dtype() == values.dtype() &&
+                      (room->is_contiguous() || transposed(*room).is_contiguous());
+    return fits ? strided_view(*room, shape, row_major_strides(shape)) : steps.allocate(shape, values.dtype());
+  };
   const Tensor reals = steps.allocate({batch, MERGE_REAL_LISTS, order}, values.dtype());
   const Tensor integers = steps.allocate({batch, MERGE_INTEGER_LISTS, order}, i32);
-  const Tensor mixture = new_square();
+  const Tensor mixture = square_in(idle.first);
   const bool has_left = problem == Problem::singular;
-  Tensor right = new_square();
-  Tensor left = has_left ? new_square() : mixture;
-  Tensor spare = new_square();
+  std::array squares{square_in(nullptr), has_left ? square_in(nullptr) : mixture,
+                     square_in(has_left ? idle.second : nullptr)};
+  // With left vectors, each level moves the three squares on by one place. The idle one is to end as the spare.
+  const auto levels = std::bit_width(static_cast<std::uint64_t>(order - 1));
+  if (has_left) std::ranges::rotate(squares, squares.begin() + levels % 3);
+  Tensor& right = squares[0];
+  Tensor& left = squares[1];
+  Tensor& spare = squares[2];
 
   const auto run = [&](Merge::Stage stage, Index width, const Tensor& target) {
     steps.run(Merge{stage, width, problem != Problem::eigen, diagonals, values, reals, integers, right, target});

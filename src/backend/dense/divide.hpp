@@ -16,8 +16,15 @@ struct BandVectors {
   Tensor left;
 };
 
-/// `diagonals` is that of a `Band` whose matrix was scaled to be near 1.
+/// Matrices, at least as large as the band's, whose elements are not needed for now. Either may be null.
+struct IdleMatrices {
+  const Tensor* first = nullptr;
+  const Tensor* second = nullptr;
+};
+
+/// It works in the `idle` matrices where it can, but leaves no result there. `diagonals` is that of a `Band` whose
+/// matrix was scaled to be near 1.
 [[nodiscard]] BandVectors divide_and_conquer(Steps& steps, Problem problem, const Tensor& diagonals,
-                                             const Tensor& values);
+                                             const Tensor& values, IdleMatrices idle);
 
 }  // namespace numcore::dense

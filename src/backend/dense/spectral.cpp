@@ -27,7 +27,13 @@ Tensor leading_square(Steps& steps, const Tensor& u, Index order) {
   return part(u, {0, order}, {0, order});
 }
 
-/// For a scaled `a` with dense columns, which it overwrites.
+/// The memory of matrices from `new_columns`, as squares with no padding.
+Tensor room_of(const Tensor& a) {
+  const Shape shape{batch_of(a), columns_of(a), columns_of(a)};
+  return strided_view(a, shape, row_major_strides(shape));
+}
+
+/// For a scaled `a` from `new_columns`, which it overwrites.
 void decompose(Steps& steps, const Svd& svd) {
   const auto& [a, u, vh, values] = svd;
   const Index order = columns_of(a);
@@ -49,7 +55,8 @@ void decompose(Steps& steps, const Svd& svd) {
   steps.bidiagonalize(a, band);
   {
     const Problem problem = u != nullptr ? Problem::singular : Problem::singular_values;
-    const BandVectors vectors = divide_and_conquer(steps, problem, band.diagonals, values);
+    const Tensor idle = u != nullptr ? *u : room_of(a);
+    const BandVectors vectors = divide_and_conquer(steps, problem, band.diagonals, values, {&idle, vh});
     if (u == nullptr) return;
     assign(steps, leading_square(steps, *u, order), vectors.left);
     assign(steps, transposed(*vh), vectors.right);
@@ -77,7 +84,8 @@ void run(Steps& steps, const HermitianEigen& primitive) {
   const Band band = new_band(steps, work);
   steps.tridiagonalize(work, band);
   {
-    const BandVectors solved = divide_and_conquer(steps, Problem::eigen, band.diagonals, values);
+    const Tensor idle = vectors != nullptr ? *vectors : room_of(work);
+    const BandVectors solved = divide_and_conquer(steps, Problem::eigen, band.diagonals, values, {&idle});
     scaling.undo(values);
     if (vectors == nullptr) return;
     assign(steps, *vectors, solved.right);

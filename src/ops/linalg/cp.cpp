@@ -36,8 +36,8 @@ struct Fit {
 class Search {
  public:
   /// `x` has a norm of 1.
-  Search(const Tensor& x, Index rank, const CpOptions& options)
-      : x_(x), rank_(rank), options_(options), generator_(options.seed) {}
+  Search(Tensor x, Index rank, const CpOptions& options)
+      : x_(std::move(x)), rank_(rank), options_(options), generator_(options.seed) {}
 
   [[nodiscard]] CpResult best() const {
     Fit best = refined(first_start());

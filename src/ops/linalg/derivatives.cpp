@@ -84,6 +84,27 @@ Tensor svd_gradient(const SvdResult& f, const SvdResult& g) {
   return gradient;
 }
 
+Tensor polar_gradient(const SvdResult& f, const PolarResult& g) {
+  const Tensor v = adjoint(f.vh);
+  const Tensor sums = as_row(f.s) + as_column(f.s);
+  Tensor gradient = zeros({}, {.dtype = v.dtype(), .device = v.device()});
+  if (g.p.defined()) {
+    const Tensor rows = matmul(f.vh, g.p + adjoint(g.p));
+    const Tensor inner = matmul(rows, v);
+    gradient = matmul(inner * as_column(f.s) / sums, f.vh);
+    if (columns_of(f.vh) > rows_of(f.vh)) gradient = gradient + (rows - matmul(inner, f.vh));
+    gradient = matmul(f.u, gradient);
+  }
+  if (!g.u.defined()) return gradient;
+  const Tensor rows = matmul(adjoint(f.u), g.u);
+  const Tensor inner = matmul(rows, v);
+  gradient = gradient + matmul(matmul(f.u, skew_part(inner) / sums), f.vh);
+  if (rows_of(f.u) > columns_of(f.u))
+    return gradient + matmul((matmul(g.u, v) - matmul(f.u, inner)) / as_row(f.s), f.vh);
+  if (columns_of(f.vh) > rows_of(f.vh)) return gradient + matmul(f.u, (rows - matmul(inner, f.vh)) / as_column(f.s));
+  return gradient;
+}
+
 Tensor pinv_gradient(const Tensor& a, const Tensor& p, const Tensor& g) {
   // The products are grouped so that none is larger than the matrix.
   if (rows_of(a) < columns_of(a)) return adjoint(pinv_gradient(adjoint(a), adjoint(p), adjoint(g)));

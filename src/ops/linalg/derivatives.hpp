@@ -12,6 +12,7 @@ namespace numcore::linalg {
 [[nodiscard]] Tensor qr_gradient(const QrResult& f, const QrResult& g);
 [[nodiscard]] Tensor eigh_gradient(const EigenResult& f, const EigenResult& g);
 [[nodiscard]] Tensor svd_gradient(const SvdResult& f, const SvdResult& g);
+[[nodiscard]] Tensor polar_gradient(const SvdResult& f, const PolarResult& g);
 /// Among the matrices of the rank of `a`, whose pseudo-inverse is `p`.
 [[nodiscard]] Tensor pinv_gradient(const Tensor& a, const Tensor& p, const Tensor& g);
 

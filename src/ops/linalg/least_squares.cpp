@@ -3,6 +3,7 @@
 #include "ops/linalg/least_squares.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ops/linalg/derivatives.hpp"
 #include "ops/linalg/systems.hpp"
@@ -23,14 +24,22 @@ Tensor solve_by(std::string_view operation, const SvdResult& f, const Tensor& si
 
 Tensor pseudo_inverse(std::string_view operation, const Tensor& a, const CutoffOptions& options) {
   const auto compute = [&] {
-    const SvdResult f = svd(a, {.full_matrices = false});
-    return matmul(adjoint(f.vh), over_values(operation, adjoint(f.u), f, options));
+    const Tensor scale = headroom_for(a);
+    const SvdResult f = svd(a * scale, {.full_matrices = false});
+    return matmul(adjoint(f.vh), over_values(operation, adjoint(f.u) * scale, f, options));
   };
   return with_rule(operation, a, compute,
                    [saved = Saved(a)](const Tensor& g, const Tensor& p) { return pinv_gradient(*saved, p, g); });
 }
 
 }  // namespace
+
+Tensor headroom_for(const Tensor& a) {
+  constexpr int room = 32;
+  const Tensor is_huge =
+      any(abs(a) > std::ldexp(1.0, safe_exponent(a.dtype()) - room), {.axis = {-2, -1}, .keepdims = true});
+  return in_dtype("linalg", where(is_huge, std::ldexp(1.0, -room), 1.0), part_type(a.dtype()));
+}
 
 Tensor negligible(std::string_view operation, const Tensor& s, Index extent, const CutoffOptions& options) {
   const double rcond = options.rcond.value_or(static_cast<double>(extent) * epsilon_of(s.dtype()));
@@ -49,7 +58,8 @@ Tensor lstsq(const Tensor& a, const Tensor& b, const CutoffOptions& options) {
   const Tensor matrix = in_dtype(operation, a, sides.dtype());
   // The gradient of the SVD's vectors is infinite where values repeat, and that of the pseudo-inverse is not.
   if (is_followed(matrix)) return shaped_as_sides(matmul(pseudo_inverse(operation, matrix, options), sides), b);
-  return shaped_as_sides(solve_by(operation, svd(matrix, {.full_matrices = false}), sides, options), b);
+  const Tensor scale = headroom_for(matrix);
+  return shaped_as_sides(solve_by(operation, svd(matrix * scale, {.full_matrices = false}), sides * scale, options), b);
 }
 
 Tensor svd_solve(const SvdResult& f, const Tensor& b, const CutoffOptions& options) {

@@ -9,4 +9,7 @@ namespace numcore::linalg {
 [[nodiscard]] Tensor negligible(std::string_view operation, const Tensor& s, Index extent,
                                 const CutoffOptions& options);
 
+/// For each matrix, as [..., 1, 1], a power of two that keeps its singular values finite. It is mostly 1.
+[[nodiscard]] Tensor headroom_for(const Tensor& a);
+
 }  // namespace numcore::linalg

@@ -54,7 +54,10 @@ Tensor power_norm(const Tensor& x, const Dims& axes, double p) {
     const Tensor sizes = abs(x);
     const Tensor leader = extreme(sizes, axes, p);
     const Tensor unit = where(isfinite(leader) & (leader > 0), leader, 1);
-    return unit * pow(sum(pow(sizes / unit, p), {.axis = axes, .keepdims = true}), 1 / p);
+    const Tensor total = sum(pow(sizes / unit, p), {.axis = axes, .keepdims = true});
+    if (std::abs(p) >= 1) return unit * pow(total, 1 / p);
+    const Tensor root = pow(total, 0.5 / p);  // The whole power may be out of range.
+    return unit * root * root;
   };
   return with_rule(norm_operation, x, compute, [saved = Saved(x), p](const Tensor& g, const Tensor& length) {
     const Tensor is_flat = (*saved == 0) | (length == 0);
@@ -130,7 +133,8 @@ Tensor matrix_rank(const Tensor& a, const CutoffOptions& options) {
   constexpr std::string_view operation = "linalg.matrix_rank";
   require_untraced(operation);
   const LevelScope hidden(nullptr);
-  const Tensor s = svdvals(matrices(operation, a));
+  const Tensor x = matrices(operation, a);
+  const Tensor s = svdvals(x * headroom_for(x));
   const Tensor is_zero = negligible(operation, s, std::max(rows_of(a), columns_of(a)), options);
   if (!all(isfinite(s)).item<bool>()) fail(ErrorKind::linalg, "{}: a matrix is not finite", operation);
   return count_nonzero(logical_not(is_zero), {.axis = -1});

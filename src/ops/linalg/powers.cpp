@@ -61,6 +61,11 @@ Tensor approximate(const Tensor& a, const Approximant& approximant) {
   return System::general(expm_operation, even - odd, rows_of(a), Singular::passes).solve(even + odd);
 }
 
+/// `x` with `exact` where `mask` says. Gradients stay those of `x`, since a triangle's neighbours are no triangles.
+Tensor corrected(const Tensor& x, const Tensor& mask, const Tensor& exact) {
+  return where(mask, is_followed(x) ? unfollowed(exact) + (x - unfollowed(x)) : exact, x);
+}
+
 }  // namespace
 
 Tensor matrix_power(const Tensor& a, Int n) {
@@ -88,8 +93,14 @@ Tensor expm(const Tensor& a) {
   const auto [fewest, most] = std::ranges::minmax(counts);
 
   Tensor result = approximate(x * exp2(-halvings), approximant);
+  if (most == 0) return result;
+
+  // Each squaring doubles the errors, but the diagonal of a triangle is known at every stage.
+  const auto is_zero = [](const Tensor& part) { return all(part == 0, {.axis = {-2, -1}, .keepdims = true}); };
+  const Tensor is_known = identity(rows_of(x), x, bool_) & (is_zero(tril(x, -1)) | is_zero(triu(x, 1)));
   for (int done = 0; done < static_cast<int>(most); ++done) {
-    const Tensor squared = matmul(result, result);
+    const Tensor squared =
+        corrected(matmul(result, result), is_known, exp(as_row(diagonal(x)) * exp2(done + 1 - halvings)));
     result = done < static_cast<int>(fewest) ? squared : where(halvings > done, squared, result);
   }
   return result;

@@ -90,9 +90,17 @@ Tensor svdvals(const Tensor& a) {
 
 PolarResult polar(const Tensor& a) {
   constexpr std::string_view operation = "linalg.polar";
-  const auto [u, s, vh] = decomposed(operation, matrices(operation, a), /*is_full=*/false);
-  const Tensor half = matmul(adjoint(vh) * as_row(0.5 * s), vh);
-  return {matmul(u, vh), half + adjoint(half)};
+  const Tensor x = matrices(operation, a);
+  const SvdResult f = decomposed(operation, x, /*is_full=*/false);
+  const auto compute = [&] {
+    const Tensor half = matmul(adjoint(f.vh) * as_row(0.5 * f.s), f.vh);
+    return Tensors{matmul(f.u, f.vh), half + adjoint(half)};
+  };
+  // The factors are smooth where singular values repeat, and the vectors are not.
+  const Tensors results = with_gradient(operation, std::span(&x, 1), compute, [&](const Tensors&) -> Pullback {
+    return [f](std::span<const Tensor> g, Gradients& gradients) { gradients.set(0, polar_gradient(f, {g[0], g[1]})); };
+  });
+  return {results[0], results[1]};
 }
 
 }  // namespace numcore::linalg

@@ -4,6 +4,7 @@
 
 #include "numcore/index.hpp"
 #include "numcore/sort.hpp"
+#include "ops/gather.hpp"
 
 namespace numcore::linalg {
 namespace {
@@ -63,7 +64,7 @@ Tensor solve_factored(const char* operation, const LuFactorization& f, const Ten
   const char* report = reported_as(operation, singular);
   if (form == Form::plain) {
     const Tensor factors = lineup.of_matrices(f.factors);
-    const Tensor x = contiguous(take_along_axis(lineup.sides(), as_column(order), 1));
+    const Tensor x = contiguous(take_along_axis_as(operation, lineup.sides(), as_column(order), 1));
     apply(TriangularSolve{nullptr, factors, {.is_lower = true, .has_unit_diagonal = true}, x});
     apply(TriangularSolve{report, factors, {.is_lower = false, .has_unit_diagonal = false}, x});
     return lineup.solutions(x);

@@ -111,7 +111,7 @@ void fail_as_not_real() { throw Failure("has no real result; cast it to a comple
 Matrix<Complex> logarithm(const Matrix<Complex>& a, Field field) {
   const TriangularForm form(a);
   for (Index i = 0; i < a.rows(); ++i) {
-    if (form.t(i, i) == 0.0) fail_as_singular();
+    if (form.is_noise(i, std::abs(form.t(i, i)))) fail_as_singular();
     if (field.is_real && is_negative(form.t(i, i))) fail_as_not_real();
   }
   return form.restore(logarithm_of(form.t));
@@ -124,9 +124,10 @@ Matrix<Complex> power(const Matrix<Complex>& a, double exponent, Field field) {
   std::vector<Index> is_zero(order);
   for (Index i = 0; i < order; ++i) {
     Complex& value = form.t(i, i);
+    if (form.is_noise(i, std::abs(value))) value = 0;
     if (field.is_real && is_negative(value)) {
-      // Rounding gives a semidefinite matrix such eigenvalues.
-      if (value.real() < -noise) fail_as_not_real();
+      // Rounding its elements gives a semidefinite matrix such eigenvalues.
+      if (value.real() < -noise || form.is_exact(i)) fail_as_not_real();
       value = 0;
     }
     is_zero[i] = value == 0.0 ? 1 : 0;
@@ -136,7 +137,8 @@ Matrix<Complex> power(const Matrix<Complex>& a, double exponent, Field field) {
   form.sort_by(is_zero);
   const Triangle& t = form.t;
   const Index rank = std::ranges::count(is_zero, 0);
-  if (rank < order && (exponent < 0 || t.block(rank, order - rank).largest_part() > noise)) fail_as_singular();
+  if (rank < order && (exponent < 0 || t.block(rank, order - rank).largest_part() > std::max(noise, 4 * form.noise)))
+    fail_as_singular();
   const Triangle u = t.block(0, rank);
   const Triangle head = power_of(u, exponent);
   Matrix<Complex> tail(rank, order - rank);
@@ -153,7 +155,8 @@ Matrix<Complex> sign(const Matrix<Complex>& a) {
   const TriangularForm form(a);
   Triangle s(a.rows(), a.rows());
   for (Index j = 0; j < a.rows(); ++j) {
-    if (form.t(j, j).real() == 0) throw Failure("has an eigenvalue on the imaginary axis, and so no sign");
+    if (form.is_noise(j, std::abs(form.t(j, j).real())))
+      throw Failure("has an eigenvalue on the imaginary axis, and so no sign");
     s(j, j) = std::copysign(1.0, form.t(j, j).real());
     for (Index i = j - 1; i >= 0; --i) {
       if (s(i, i) != s(j, j)) {

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <numeric>
 #include <optional>
+#include <set>
+#include <utility>
 
 #include "ops/schur/functions.hpp"
 #include "ops/schur/triangle.hpp"
@@ -104,8 +106,7 @@ std::vector<Index> clusters_of(const Triangle& t, double reach) {
   return clusters;
 }
 
-std::optional<Triangle> function_by_clusters(TriangularForm& form, const Function& f, double reach) {
-  std::vector<Index> clusters = clusters_of(form.t, reach);
+std::optional<Triangle> function_by_clusters(TriangularForm& form, const Function& f, std::vector<Index> clusters) {
   form.sort_by(clusters);
   Triangle result(form.t.rows(), form.t.rows());
   for (Index begin = 0; begin < form.t.rows();) {
@@ -125,13 +126,23 @@ std::optional<Triangle> function_by_clusters(TriangularForm& form, const Functio
 
 Matrix<Complex> function_of(const Matrix<Complex>& a, const Function& f, Field field) {
   TriangularForm form(a);
+  double radius = 0;
+  for (Index i = 0; i < a.rows(); ++i) {
+    if (!is_finite(f(form.t(i, i)))) throw Failure("has an eigenvalue at which the function is not finite");
+    radius = std::max(radius, std::abs(form.t(i, i)));
+  }
   const auto off_diagonal = [&](Index i, Index j) { return i < j ? form.t(i, j) : 0; };
   const double coupling = Triangle::tabulate(a.rows(), a.rows(), off_diagonal).largest_part();
 
   // Narrower clusters cost accuracy in the recurrence, and are for where `f` is not analytic across a wide one.
-  constexpr int most_tries = 8;
-  for (int tries = 0; tries < most_tries; ++tries) {
-    const std::optional<Triangle> of_triangle = function_by_clusters(form, f, scaled(coupling / 10, -2 * tries));
+  const double narrowest = std::sqrt(epsilon) * radius;
+  Index tried = 0;
+  for (double reach = 0.4 * coupling; tried == 0 || reach > narrowest;) {
+    reach /= 4;
+    const std::vector<Index> clusters = clusters_of(form.t, reach);
+    const Index count = std::ssize(std::set(clusters.begin(), clusters.end()));
+    if (std::exchange(tried, count) == count) continue;
+    const std::optional<Triangle> of_triangle = function_by_clusters(form, f, clusters);
     if (!of_triangle) continue;
     Matrix<Complex> result = form.restore(*of_triangle);
     const double noise = std::sqrt(field.epsilon) * result.largest_part();

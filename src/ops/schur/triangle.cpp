@@ -4,7 +4,8 @@
 
 namespace numcore::schur {
 
-TriangularForm::TriangularForm(const Matrix<Complex>& a) {
+TriangularForm::TriangularForm(const Matrix<Complex>& a)
+    : noise(4 * static_cast<double>(a.rows()) * epsilon * a.largest_part()) {
   const Index order = a.rows();
   const auto real_part = [&](Index i, Index j) { return a(i, j).real(); };
   Pencil<Complex> form = a.all_of([&](Index i, Index j) { return a(i, j).imag() == 0; })

@@ -12,6 +12,11 @@ struct TriangularForm {
   /// real and diagonal.
   explicit TriangularForm(const Matrix<Complex>& a);
 
+  /// Whether eigenvalue `i` was an element of the matrix, and so has no rounding error.
+  [[nodiscard]] bool is_exact(Index i) const { return std::ranges::count(z.column(i), 0.0) + 1 == z.rows(); }
+  /// Whether a part of that eigenvalue cannot be told from zero.
+  [[nodiscard]] bool is_noise(Index i, double part) const { return part == 0 || (part <= noise && !is_exact(i)); }
+
   /// Reorders the diagonal so that `groups`, which has a number for each eigenvalue and moves with them, ascends.
   void sort_by(std::vector<Index>& groups);
   /// `z f z^H`.
@@ -19,6 +24,7 @@ struct TriangularForm {
 
   Triangle t;
   Matrix<Complex> z;
+  double noise;  ///< About the rounding errors in `t`.
 };
 
 [[nodiscard]] Triangle product(const Triangle& a, const Triangle& b);

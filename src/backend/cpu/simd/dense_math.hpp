@@ -10,7 +10,7 @@
 #define SHARED
 #define STRAND_LOOP NUMCORE_INDEPENDENT
 #define ROOM_FUNCTION [[gnu::always_inline]]
-#define ROOM_THREADS 1
+#define ROOM_THREADS 1  // NOLINT(modernize-macro-to-enum): a GPU kernel defines it too
 #define ROOM_EXTENT SMALL_ORDER(sizeof(T))
 
 namespace numcore::math::NUMCORE_ISA {
