@@ -42,6 +42,7 @@ std::int64_t hash_of(const Call& call) {
   hash.add(call.reduction.value_or(Reduction::sum));
   hash.add(call.root.value_or(0));
   hash.add(call.bucket_bytes.value_or(0));
+  hash.add(call.origin.value_or(0));
   for (const Tensor& x : call.tensors) {
     const Form form = form_of(x);
     hash.add(form.is_defined);
@@ -68,6 +69,7 @@ Line describe(const Call& call) {
   if (call.reduction) text += format(" by {}", name_of(*call.reduction));
   if (call.root) text += format(" with root {}", *call.root);
   if (call.bucket_bytes) text += format(" of {} tensors in buckets of {} B", call.tensors.size(), *call.bucket_bytes);
+  if (call.origin) text += format(" through call {}", *call.origin);
   Line line{};
   text.copy(line.data(), line.size() - 1);
   return line;

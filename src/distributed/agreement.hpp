@@ -18,6 +18,7 @@ struct Call {
   std::optional<Reduction> reduction = {};
   std::optional<std::int64_t> root = {};
   std::optional<std::int64_t> bucket_bytes = {};
+  std::optional<std::int64_t> origin = {};  ///< In a backward pass, the number of the call that is transposed.
 };
 
 /// Returns on every rank, or throws on every rank. The arguments need not be valid, so that a rank with bad ones still

@@ -43,6 +43,15 @@ void require_block_for_each(std::string_view operation, const Communicator& rank
 
 // The linear steps. Each has another as its transpose.
 
+/// `transpose`, once the ranks agree that it is that of the same call. Two calls' gradients may well have one shape.
+template <class Transpose>
+auto in_step(const Communicator& ranks, Transpose transpose) {
+  return [ranks, transpose, origin = detail::CommunicatorAccess::group(ranks).calls()](const Tensor& g) {
+    begin_collective(ranks, {.operation = "a backward pass", .origin = origin});
+    return transpose(ranks, g);
+  };
+}
+
 /// The result, of this shape, of one of the library's collectives.
 Tensor transported(const Communicator& ranks, void (Collectives::*collective)(const Tensor&, const Tensor&),
                    const Tensor& x, const Shape& shape) {
@@ -55,7 +64,7 @@ Tensor transported(const Communicator& ranks, void (Collectives::*collective)(co
 Tensor summed(const Communicator& ranks, const Tensor& x) {
   return linear_step(
       "all_reduce", x, [&] { return transported(ranks, &Collectives::all_reduce, x, x.shape()); },
-      [ranks](const Tensor& g) { return ranks.all_reduce(g); });
+      in_step(ranks, [](const Communicator& all, const Tensor& g) { return all.all_reduce(g); }));
 }
 
 Tensor gathered(const Communicator& ranks, const Tensor& x) {
@@ -63,19 +72,19 @@ Tensor gathered(const Communicator& ranks, const Tensor& x) {
   shape.insert(0, ranks.size());
   return linear_step(
       "all_gather", x, [&] { return transported(ranks, &Collectives::all_gather, x, shape); },
-      [ranks](const Tensor& g) { return ranks.reduce_scatter(g); });
+      in_step(ranks, [](const Communicator& all, const Tensor& g) { return all.reduce_scatter(g); }));
 }
 
 Tensor summed_and_scattered(const Communicator& ranks, const Tensor& x) {
   return linear_step(
       "reduce_scatter", x, [&] { return transported(ranks, &Collectives::reduce_scatter, x, x(0).shape()); },
-      [ranks](const Tensor& g) { return ranks.all_gather(g); });
+      in_step(ranks, [](const Communicator& all, const Tensor& g) { return all.all_gather(g); }));
 }
 
 Tensor dealt(const Communicator& ranks, const Tensor& x) {
   return linear_step(
       "all_to_all", x, [&] { return transported(ranks, &Collectives::all_to_all, x, x.shape()); },
-      [ranks](const Tensor& g) { return ranks.all_to_all(g); });
+      in_step(ranks, [](const Communicator& all, const Tensor& g) { return all.all_to_all(g); }));
 }
 
 // Reductions.
@@ -156,10 +165,10 @@ Tensor Communicator::broadcast(const Tensor& x, Int root) const {
     return route.arrival(buffer);
   };
   // The other ranks' zeros depend on the sum too, so that they take part in higher derivatives.
-  const auto transpose = [ranks = *this, is_root](const Tensor& g) {
+  const auto transpose = [is_root](const Communicator& ranks, const Tensor& g) {
     return where(full({}, is_root, {.device = g.device()}), ranks.all_reduce(g), 0);
   };
-  return linear_step("broadcast", x, compute, transpose);
+  return linear_step("broadcast", x, compute, in_step(*this, transpose));
 }
 
 Tensor Communicator::all_gather(const Tensor& x) const {

@@ -67,6 +67,7 @@ int Group::checked_rank(std::string_view operation, std::int64_t rank) const {
 
 void begin_collective(const Communicator& communicator, const Call& call) {
   component::require_untraced(call.operation);
+  CommunicatorAccess::group(communicator).count_call();
   if (CommunicatorAccess::checks(communicator)) {
     require_agreement(CommunicatorAccess::group(communicator).channel(), call);
   }

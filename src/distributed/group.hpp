@@ -24,6 +24,10 @@ class Group {
   [[nodiscard]] int local_rank() const noexcept { return local_rank_; }
   [[nodiscard]] bool uses_nccl() const noexcept { return nccl_ != nullptr; }
 
+  /// How many collective calls have begun, which is the same on every rank.
+  [[nodiscard]] std::int64_t calls() const noexcept { return calls_; }
+  void count_call() noexcept { ++calls_; }
+
   /// The route of a collective. The first for a CUDA device tries to set NCCL up on it, with all the other ranks.
   [[nodiscard]] Route route(Device device);
   [[nodiscard]] Route route_by_mpi(Device device) { return {mpi_, Device(), device}; }
@@ -36,6 +40,7 @@ class Group {
  private:
   std::shared_ptr<Channel> channel_;
   int local_rank_;
+  std::int64_t calls_ = 0;
   MpiCollectives mpi_;
   std::optional<Device> nccl_device_;  ///< Set by the attempt, whether it worked or not.
   std::unique_ptr<Collectives> nccl_;

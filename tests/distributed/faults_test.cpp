@@ -38,6 +38,10 @@ TEST_CASE_FIXTURE(Ranks, "ranks that disagree all get the error, and can go on")
               is_odd ? world.barrier() : static_cast<void>(world.all_gather(x)));
   CHECK_ERROR(shape, "tensor 1's shape: " + shapes, average_gradients(world, {x, reshaped}));
   CHECK_ERROR(value, "of 1 tensors", average_gradients(world, is_odd ? Tensors{x} : Tensors{x, x}));
+  const auto either = [&](const Tensor& y) {
+    return sum(std::array{world.all_reduce(y), world.all_reduce(y)}.at(is_odd ? 1 : 0));
+  };
+  CHECK_ERROR(value, "a backward pass through call", grad(either)(x));
   if (current_device() != Device()) CHECK_ERROR(device, "cpu" + last, world.all_reduce(is_odd ? x.to(Device()) : x));
 
   CHECK(world.all_reduce(x).to_vector<int>() == std::vector(6 * size, size));
