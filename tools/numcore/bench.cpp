@@ -13,6 +13,7 @@ namespace {
 
 constexpr double round_seconds = 0.05;
 constexpr int rounds = 7;
+constexpr std::chrono::milliseconds clock_recovery{600};
 
 double seconds_each(const std::function<void()>& work, std::int64_t evaluations, Device device) {
   const auto start = std::chrono::steady_clock::now();
@@ -45,7 +46,12 @@ std::string duration_text(double seconds) {
 }  // namespace
 
 Timing time_calls(const std::function<void()>& work, Device device) {
-  const std::int64_t evaluations = calibrate(work, device);
+  std::int64_t evaluations = calibrate(work, device);
+  // While Vulkan's kernels compile, a GPU may drop to a sixth of its clock, and it needs steady work to come back.
+  if (device.kind() == DeviceKind::vulkan) {
+    const auto end = std::chrono::steady_clock::now() + clock_recovery;
+    while (std::chrono::steady_clock::now() < end) evaluations = calibrate(work, device);
+  }
   std::array<double, rounds> seconds{};
   for (double& round : seconds) round = seconds_each(work, evaluations, device);
   std::ranges::sort(seconds);
