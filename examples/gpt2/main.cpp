@@ -1,9 +1,10 @@
 // Continues a prompt with GPT-2, taking the likeliest token each time.
 //
-//   gpt2 FOLDER [PROMPT] [--tokens N] [--device D] [--logits FILE]
+//   gpt2 FOLDER [PROMPT] [--tokens N] [--device D] [--logits FILE] [--weights fp6|int8|int4]
 //
 // FOLDER holds model.safetensors and merges.txt of https://huggingface.co/openai-community/gpt2. The text goes to
-// standard output and the speed to standard error. --logits saves those of the prompt's tokens.
+// standard output and the speed to standard error. --logits saves those of the prompt's tokens, and --weights
+// quantises the matrices.
 
 #include <algorithm>
 #include <charconv>
@@ -26,6 +27,7 @@ struct Settings {
   std::int64_t tokens = 50;
   std::string device;
   std::string logits_file;
+  std::optional<nc::WeightFormat> format;
 };
 
 std::optional<Settings> read_settings(std::span<char*> words) {
@@ -39,6 +41,9 @@ std::optional<Settings> read_settings(std::span<char*> words) {
     } else if (word == "--tokens") {
       const auto [stop, error] = std::from_chars(value.data(), value.data() + value.size(), settings.tokens);
       if (error != std::errc() || *stop != '\0' || settings.tokens < 1) return std::nullopt;
+    } else if (word == "--weights" && (value == "fp6" || value == "int8" || value == "int4")) {
+      using enum nc::WeightFormat;
+      settings.format = value == "fp6" ? fp6_e3m2 : value == "int8" ? int8 : int4;
     } else if ((word == "--device" || word == "--logits") && !value.empty()) {
       (word == "--device" ? settings.device : settings.logits_file) = value;
     } else {
@@ -54,7 +59,7 @@ std::optional<Settings> read_settings(std::span<char*> words) {
 void generate(const Settings& settings) {
   const nc::DeviceScope on(settings.device.empty() ? nc::current_device() : nc::Device(settings.device));
   const Tokenizer tokenizer(settings.folder / "merges.txt");
-  Gpt2 model(settings.folder / "model.safetensors");
+  Gpt2 model(settings.folder / "model.safetensors", settings.format);
   if (tokenizer.end_of_text() + 1 != model.vocabulary())
     throw std::runtime_error("merges.txt is not that of this model");
   std::vector<Token> prompt = tokenizer.encode(settings.prompt);
@@ -92,7 +97,7 @@ void generate(const Settings& settings) {
 int main(int argc, char** argv) try {
   const std::optional<Settings> settings = read_settings({argv, static_cast<std::size_t>(argc)});
   if (!settings) {
-    std::cerr << "usage: gpt2 FOLDER [PROMPT] [--tokens N] [--device D] [--logits FILE]\n";
+    std::cerr << "usage: gpt2 FOLDER [PROMPT] [--tokens N] [--device D] [--logits FILE] [--weights fp6|int8|int4]\n";
     return 2;
   }
   generate(*settings);

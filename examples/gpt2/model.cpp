@@ -11,14 +11,19 @@ constexpr std::int64_t head_width = 64;
 
 }  // namespace
 
-Gpt2::Gpt2(const std::filesystem::path& weights) {
+Gpt2::Gpt2(const std::filesystem::path& weights, std::optional<nc::WeightFormat> format) {
   const nc::io::Archive archive = nc::io::open_safetensors(weights);
   // A model that transformers has saved again has this before each name.
   const std::string prefix = archive.contains("transformer.wte.weight") ? "transformer." : "";
   const auto affine = [&](const std::string& name) {
-    const nc::Tensor weight = archive.load(prefix + name + ".weight");
-    // The file's matrices are [in, out], and nn::linear takes [out, in].
-    return Affine{nc::transpose(weight), archive.load(prefix + name + ".bias")};
+    return Affine{archive.load(prefix + name + ".weight"), archive.load(prefix + name + ".bias")};
+  };
+  const auto linear = [&](const std::string& name) {
+    const Affine stored = affine(name);
+    // The file's matrices are [in, out], and numcore takes [out, in].
+    Linear layer{nc::transpose(stored.weight), stored.bias, name.ends_with("c_fc")};
+    if (format) layer.weight = nc::quantize(nc::transpose(stored.weight), *format);
+    return layer;
   };
   words_ = archive.load(prefix + "wte.weight");
   positions_ = archive.load(prefix + "wpe.weight");
@@ -26,10 +31,20 @@ Gpt2::Gpt2(const std::filesystem::path& weights) {
   for (std::string h = "h.0."; archive.contains(prefix + h + "ln_1.weight");
        h = "h." + std::to_string(blocks_.size()) + ".") {
     blocks_.push_back(
-        {affine(h + "ln_1"), affine(h + "attn.c_attn"), affine(h + "attn.c_proj"), affine(h + "ln_2"),
-         affine(h + "mlp.c_fc"), affine(h + "mlp.c_proj"),
+        {affine(h + "ln_1"), linear(h + "attn.c_attn"), linear(h + "attn.c_proj"), affine(h + "ln_2"),
+         linear(h + "mlp.c_fc"), linear(h + "mlp.c_proj"),
          nc::empty({2, words_.shape()[1] / head_width, context(), head_width}, {.dtype = words_.dtype()})});
   }
+}
+
+nc::Tensor Gpt2::Linear::operator()(const nc::Tensor& x, const std::optional<nc::Tensor>& residual) const {
+  if (const auto* dense = std::get_if<nc::Tensor>(&weight)) {
+    const nn::Activation activation = has_gelu ? nn::Activation::gelu_tanh : nn::Activation::none;
+    return nn::linear(x, *dense, {.bias = bias, .activation = activation, .residual = residual});
+  }
+  nc::Tensor y = nc::quantized_matmul(x, std::get<nc::QuantizedMatrix>(weight)) + bias;
+  if (has_gelu) y = nn::gelu(y, {.approximate = nn::Approximation::tanh});
+  return residual ? y + *residual : y;
 }
 
 nc::Tensor Gpt2::advance(const nc::Tensor& tokens) {
@@ -38,11 +53,8 @@ nc::Tensor Gpt2::advance(const nc::Tensor& tokens) {
   };
   nc::Tensor x = nn::embedding(tokens, words_) + positions_(nc::slice(length_, length_ + tokens.size()));
   for (const Block& block : blocks_) {
-    const nc::Tensor mixed = attend(block, norm(x, block.attention_norm));
-    x = nn::linear(mixed, block.attention_out.weight, {.bias = block.attention_out.bias, .residual = x});
-    const nc::Tensor hidden = nn::linear(norm(x, block.hidden_norm), block.hidden_in.weight,
-                                         {.bias = block.hidden_in.bias, .activation = nn::Activation::gelu_tanh});
-    x = nn::linear(hidden, block.hidden_out.weight, {.bias = block.hidden_out.bias, .residual = x});
+    x = block.attention_out(attend(block, norm(x, block.attention_norm)), x);
+    x = block.hidden_out(block.hidden_in(norm(x, block.hidden_norm)), x);
   }
   length_ += tokens.size();
   return norm(x, final_norm_);
@@ -50,7 +62,7 @@ nc::Tensor Gpt2::advance(const nc::Tensor& tokens) {
 
 nc::Tensor Gpt2::attend(const Block& block, const nc::Tensor& x) const {
   const std::int64_t count = x.shape()[0];
-  const nc::Tensor projected = nn::linear(x, block.attention_in.weight, {.bias = block.attention_in.bias});
+  const nc::Tensor projected = block.attention_in(x);
   // [queries, keys or values, head, token, feature]
   const nc::Tensor parts = nc::transpose(nc::reshape(projected, {count, 3, -1, head_width}), {1, 2, 0, 3});
   const nc::Tensor known = block.cache(nc::ellipsis, nc::slice(0, length_ + count), nc::slice());

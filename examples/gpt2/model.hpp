@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <filesystem>
 #include <numcore/numcore.hpp>
+#include <optional>
+#include <variant>
 #include <vector>
 
 class Gpt2 {
  public:
-  /// Loads model.safetensors onto the current device.
-  explicit Gpt2(const std::filesystem::path& weights);
+  /// Loads model.safetensors onto the current device. With a format, the matrices of the blocks are quantised.
+  explicit Gpt2(const std::filesystem::path& weights, std::optional<numcore::WeightFormat> format = {});
 
   [[nodiscard]] std::int64_t vocabulary() const { return words_.shape()[0]; }
   /// The most tokens that it can take in all.
@@ -26,13 +28,22 @@ class Gpt2 {
     numcore::Tensor bias;
   };
 
+  struct Linear {
+    std::variant<numcore::Tensor, numcore::QuantizedMatrix> weight;
+    numcore::Tensor bias;
+    bool has_gelu;
+
+    [[nodiscard]] numcore::Tensor operator()(const numcore::Tensor& x,
+                                             const std::optional<numcore::Tensor>& residual = {}) const;
+  };
+
   struct Block {
     Affine attention_norm;
-    Affine attention_in;
-    Affine attention_out;
+    Linear attention_in;
+    Linear attention_out;
     Affine hidden_norm;
-    Affine hidden_in;
-    Affine hidden_out;
+    Linear hidden_in;
+    Linear hidden_out;
     numcore::Tensor cache;  ///< [keys or values, head, position, feature].
   };
 

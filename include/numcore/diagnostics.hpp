@@ -30,7 +30,8 @@ enum class Primitive : std::uint8_t {
   attention,
   fourier,
   factorize,
-  sparse
+  sparse,
+  lowbit
 };
 
 [[nodiscard]] NUMCORE_API std::string_view to_string(Primitive primitive) noexcept;

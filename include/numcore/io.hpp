@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "numcore/lowbit.hpp"
 #include "numcore/sparse/matrix.hpp"
 #include "numcore/tensor.hpp"
 
@@ -128,6 +129,15 @@ struct SaveSafetensorsOptions {
 /// The format has every dtype but `c128`.
 NUMCORE_API void save_safetensors(const std::filesystem::path& path, const NamedTensors& tensors,
                                   const SaveSafetensorsOptions& options = {});
+
+// Packed weights among those. Each is three tensors, whose names are its own with a dot and a word after it.
+
+NUMCORE_API void put(NamedTensors& tensors, std::string_view name, const QuantizedMatrix& w);
+NUMCORE_API void put(NamedTensors& tensors, std::string_view name, const sparse::PrunedMatrix& w);
+[[nodiscard]] NUMCORE_API QuantizedMatrix load_quantized(const Archive& archive, std::string_view name,
+                                                         const LoadOptions& options = {});
+[[nodiscard]] NUMCORE_API sparse::PrunedMatrix load_pruned(const Archive& archive, std::string_view name,
+                                                           const LoadOptions& options = {});
 
 // By the file's suffix, in any letter case: .npy, .npz, .safetensors, .mtx, or for text .csv, .tsv, .txt or .dat.
 

@@ -57,8 +57,8 @@ auto members_of(T& value) {
 #undef NUMCORE_MEMBERS
 }
 
-/// Calls `visit` on each leaf of optionals, pairs, tuples, containers and plain structs, in order. It also gets the
-/// size of each optional and container, as a `std::size_t`.
+/// Calls `visit` on each leaf of optionals, pairs, tuples, containers, plain structs and classes with a
+/// `leaves_of`, in order. It also gets the size of each optional and container, as a `std::size_t`.
 template <class T, class Visit>
 void for_each_leaf(T& value, const Visit& visit) {
   using Plain = std::remove_const_t<T>;
@@ -76,6 +76,8 @@ void for_each_leaf(T& value, const Visit& visit) {
     const auto size = static_cast<std::size_t>(std::size(value));
     visit(size);
     for (auto&& item : value) each(item);
+  } else if constexpr (requires { leaves_of(value); }) {
+    std::apply(each, leaves_of(value));
   } else if constexpr (std::is_aggregate_v<Plain>) {
     std::apply(each, members_of(value));
   } else {

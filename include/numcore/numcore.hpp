@@ -16,6 +16,7 @@
 #include "numcore/io.hpp"
 #include "numcore/linalg.hpp"
 #include "numcore/log.hpp"
+#include "numcore/lowbit.hpp"
 #include "numcore/matmul.hpp"
 #include "numcore/memory.hpp"
 #include "numcore/module.hpp"

@@ -12,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include "numcore/lowbit.hpp"
 #include "numcore/random.hpp"
 #include "numcore/sparse/linear_operator.hpp"
 #include "numcore/tensor.hpp"
@@ -23,8 +24,9 @@ class Value;
 /// A list argument, or the several results of one call.
 using List = std::vector<Value>;
 
-/// An argument or a result: None, a `Scalar`, a `std::string`, a `List`, a `Tensor`, a `random::Generator`, or a
-/// `Matrix`, `Factorization` or `LinearOperator` of `sparse`. Releases add kinds.
+/// An argument or a result: None, a `Scalar`, a `std::string`, a `List`, a `Tensor`, a `random::Generator`, a
+/// `QuantizedMatrix`, or a `Matrix`, `PrunedMatrix`, `Factorization` or `LinearOperator` of `sparse`. Releases add
+/// kinds.
 class Value {
  public:
   /// None.
@@ -36,6 +38,8 @@ class Value {
   Value(List items) noexcept : value_(std::in_place_type<List>, std::move(items)) {}
   Value(Tensor tensor) noexcept : value_(std::in_place_type<Tensor>, std::move(tensor)) {}
   Value(const random::Generator& generator) : value_(std::in_place_type<Boxed>, Boxed{generator}) {}
+  Value(const QuantizedMatrix& w) : value_(std::in_place_type<Boxed>, Boxed{w}) {}
+  Value(const sparse::PrunedMatrix& w) : value_(std::in_place_type<Boxed>, Boxed{w}) {}
   Value(const sparse::Matrix& a) : value_(std::in_place_type<Boxed>, Boxed{a}) {}
   Value(const sparse::Factorization& f) : value_(std::in_place_type<Boxed>, Boxed{f}) {}
   Value(const sparse::LinearOperator& a) : value_(std::in_place_type<Boxed>, Boxed{a}) {}

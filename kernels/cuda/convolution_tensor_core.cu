@@ -9,7 +9,11 @@
 #define B_ALONG_K 1
 #include "portable/elements.h"
 
+#ifdef ON_WARPGROUP
+#include "hopper/tile_product.h"
+#else
 #include "cuda/tile_product.h"
+#endif
 
 #include "portable/runs.h"
 #include "portable/windows.h"

@@ -9,7 +9,7 @@ constexpr i32 input_bytes = INPUT == DTYPE_F32 ? 4 : INPUT == DTYPE_I8 ? 1 : 2;
 constexpr i32 row_bytes = 128;
 constexpr i32 slice_depth = row_bytes / input_bytes;
 
-extern __shared__ __align__(128) u8 shared_memory[];
+extern __shared__ __align__(1024) u8 shared_memory[];
 
 FUNCTION u32 shared_start() { return u32(__cvta_generic_to_shared(shared_memory)); }
 

@@ -99,6 +99,29 @@ FUNCTION void multiply_accumulate(T (&sums)[4], const Fragment& a, u32 b0, u32 b
 #endif
 }
 
+#if __CUDA_ARCH__ >= 800 || !defined(__CUDA_ARCH__)
+// sums[16 by 8] += a[16 by 32] @ b[32 by 8] for a 16-bit INPUT, where `a` holds two of each four and `places` says
+// which. Below sm_80 the host runs the portable kernel.
+FUNCTION void multiply_accumulate_sparse(f32 (&sums)[4], const Fragment& a, u32 places, const Fragment& b) {
+// CUDA 12.5 added a form that is faster on later GPUs, for places that are in order.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1205
+#define SPARSE_MMA "mma.sp::ordered_metadata"
+#else
+#define SPARSE_MMA "mma.sp"
+#endif
+#if INPUT == DTYPE_F16
+#define SPARSE_TYPES "f16.f16"
+#else
+#define SPARSE_TYPES "bf16.bf16"
+#endif
+  asm(SPARSE_MMA ".sync.aligned.m16n8k32.row.col.f32." SPARSE_TYPES
+                 ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9, %10, %11}, {%0, %1, %2, %3}, %12, 0;"
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+      : "r"(a.word[0]), "r"(a.word[1]), "r"(a.word[2]), "r"(a.word[3]), "r"(b.word[0]), "r"(b.word[1]), "r"(b.word[2]),
+        "r"(b.word[3]), "r"(places));
+}
+#endif
+
 // Two values, rounded to the 16-bit INPUT, as one word of a fragment.
 FUNCTION u32 rounded_pair(f32 low, f32 high) {
   u32 word;

@@ -1,5 +1,6 @@
-// Distances in tiles, as for a matrix product. A workgroup stages a slice of the coordinates of its points in shared
-// memory, and each thread keeps a square of SIDE by SIDE totals in registers. Arithmetic bounds it.
+// Distances and the products of semirings in tiles, as for a matrix product. A workgroup stages a slice of the
+// coordinates of its points in shared memory, and each thread keeps a square of SIDE by SIDE totals in registers.
+// Arithmetic bounds it.
 
 #include "portable/elements.h"
 
@@ -14,7 +15,24 @@
 SHARED T a_slice[SLICE * PITCH];
 SHARED T b_slice[SLICE * PITCH];
 
-FUNCTION T combine(T a, T b) { return TERM == TERM_GREATEST ? nc_maximum(a, b) : a + b; }
+#define TAKES_LEAST (TERM == TERM_MIN_PLUS || TERM == TERM_MIN_MAX)
+#define TAKES_GREATEST (TERM == TERM_GREATEST || TERM == TERM_MAX_PLUS || TERM == TERM_MAX_MIN)
+
+FUNCTION T combine(T a, T b) {
+  return TAKES_LEAST ? nc_minimum(a, b) : TAKES_GREATEST ? nc_maximum(a, b) : nc_add(a, b);
+}
+
+// The total of no terms.
+FUNCTION T neutral() {
+#if COMPUTE == DTYPE_I32
+  const T most = 0x7FFFFFFF;
+#elif COMPUTE == DTYPE_I64
+  const T most = i64(~u64(0) >> 1);
+#else
+  const T most = T(from_bits(0x7F800000u));
+#endif
+  return TAKES_LEAST ? most : TAKES_GREATEST ? -most - T(1) : T(0);
+}
 
 FUNCTION T with_term(T total, T x, T y, T exponent) {
 #if TERM == TERM_SQUARE
@@ -23,6 +41,12 @@ FUNCTION T with_term(T total, T x, T y, T exponent) {
   return total + nc_pow(native_abs(x - y), exponent);
 #elif TERM == TERM_UNEQUAL
   return x == y ? total : total + T(1);
+#elif TERM == TERM_MIN_PLUS || TERM == TERM_MAX_PLUS
+  return combine(total, nc_add(x, y));
+#elif TERM == TERM_MAX_MIN
+  return combine(total, nc_minimum(x, y));
+#elif TERM == TERM_MIN_MAX || TERM == TERM_PLUS_MAX
+  return combine(total, nc_maximum(x, y));
 #else
   return combine(total, native_abs(x - y));
 #endif
@@ -46,12 +70,12 @@ KERNEL(DISTANCE_LANES* DISTANCE_LANES) {
 
   T totals[SIDE * SIDE];
   UNROLL
-  for (i32 i = 0; i < SIDE * SIDE; ++i) totals[i] = T(0);
+  for (i32 i = 0; i < SIDE * SIDE; ++i) totals[i] = neutral();
   NO_UNROLL
   for (i32 run = 0; run < depth; run += RUN) {
     T parts[SIDE * SIDE];
     UNROLL
-    for (i32 i = 0; i < SIDE * SIDE; ++i) parts[i] = T(0);
+    for (i32 i = 0; i < SIDE * SIDE; ++i) parts[i] = neutral();
     NO_UNROLL
     for (i32 start = run; start < run + RUN && start < depth; start += SLICE) {
       barrier();
@@ -81,7 +105,10 @@ KERNEL(DISTANCE_LANES* DISTANCE_LANES) {
     const i64 column = left + i64(lane + i % SIDE * DISTANCE_LANES);
     const i64 left_out = p.is_condensed != 0 ? (row + i64(1)) * (row + i64(2)) >> 1 : i64(0);
     if (row < p.rows && column < p.columns && (p.is_condensed == 0 || column > row)) {
-      AT(T, p.target, row * p.columns + column - left_out) = p.square_root != 0 ? nc_sqrt(totals[i]) : totals[i];
+#if TERM < TERM_MIN_PLUS
+      if (p.square_root != 0) totals[i] = nc_sqrt(totals[i]);
+#endif
+      AT(T, p.target, row * p.columns + column - left_out) = totals[i];
     }
   }
 }

@@ -23,6 +23,11 @@ struct OrderStatisticParameters {
 #define TERM_GREATEST 2
 #define TERM_POWER 3
 #define TERM_UNEQUAL 4
+#define TERM_MIN_PLUS 5
+#define TERM_MAX_PLUS 6
+#define TERM_MAX_MIN 7
+#define TERM_MIN_MAX 8
+#define TERM_PLUS_MAX 9
 
 #define DISTANCE_LANES 16  // A workgroup is a square of threads with this side.
 

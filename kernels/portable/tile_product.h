@@ -11,8 +11,8 @@
 // The packs of a slice that one thread moves; the threads beyond a small slice move none.
 #define LOADS(tile_extent) ((tile_extent * SLICE / VECTOR + THREADS - 1) / THREADS)
 
-// The padding keeps the transposing stores off each other's banks. Without it, c128 just fits 32 KiB.
-#define PADDING (COMPUTE == DTYPE_C128 ? 0 : 4)
+// The padding keeps the transposing stores off each other's banks. Without it, the largest tiles just fit 32 KiB.
+#define PADDING (COMPUTE == DTYPE_C128 || (COMPUTE == DTYPE_F64 && TILE_N > 64) ? 0 : 4)
 SHARED T a_slices[2][SLICE][TILE_M + PADDING];
 SHARED T b_slices[2][SLICE][TILE_N + PADDING];
 

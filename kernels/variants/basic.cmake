@@ -67,6 +67,9 @@ function(matrix_unit_variants input a_along_k b_along_k)
       numcore_variant(vulkan/gemm_cooperative.comp ${shared} EXACT=1 LOOP_LIMIT=1)
     endif()
   endforeach()
+  if(input MATCHES "F16" AND a_along_k)
+    numcore_variant(vulkan/gemm_cooperative.comp INPUT=${input} A_ALONG_K=1 B_ALONG_K=${b_along_k} TILE_M=32 TILE_N=64)
+  endif()
 endfunction()
 
 foreach(a_along_k 0 1)
@@ -151,10 +154,10 @@ numcore_variant(portable/scan.h EXACT=1 ${f32_rows} MULTIPLIES=0 LOOP_LIMIT=1 OU
                 OUT_ACCESS=ACCESS_PACKED)
 
 set(types F32 F64)
-set(widths 128 64)
-foreach(type tile_n IN ZIP_LISTS types widths)
+set(residents 2 1)
+foreach(type resident IN ZIP_LISTS types residents)
   foreach(b_along_k 0 1)
-    numcore_variant(portable/gemm.h EXACT=1 COMPUTE=DTYPE_${type} TILE_M=128 TILE_N=${tile_n} RESIDENT=2 LOOP_LIMIT=1
+    numcore_variant(portable/gemm.h EXACT=1 COMPUTE=DTYPE_${type} TILE_M=128 TILE_N=128 RESIDENT=${resident} LOOP_LIMIT=1
                     VECTOR=${vector_${type}} A_ALONG_K=1 B_ALONG_K=${b_along_k}
                     A_DTYPE=DTYPE_${type} B_DTYPE=DTYPE_${type} OUT_DTYPE=DTYPE_${type}
                     A_ACCESS=ACCESS_PACKED B_ACCESS=ACCESS_PACKED OUT_ACCESS=ACCESS_PACKED)

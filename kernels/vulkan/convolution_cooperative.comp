@@ -5,6 +5,7 @@
 
 #define COMPUTE DTYPE_F32
 #define VECTOR 8
+#define SLICE 32
 #define A_ALONG_K 1
 #define B_ALONG_K 1
 #include "portable/elements.h"

@@ -4,6 +4,7 @@
 
 #define COMPUTE DTYPE_F32
 #define VECTOR 8
+#define SLICE 64
 #include "portable/elements.h"
 #include "portable/gemm_tiles.h"
 #include "vulkan/tile_product.h"

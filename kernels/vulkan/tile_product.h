@@ -1,15 +1,14 @@
 // The parts of a TILE_M by TILE_N product of f16 or bf16 on cooperative matrices.
 //
-// Four subgroups of 32 compute a quarter each. They walk along k in slices of 32: while one slice is multiplied out of
-// shared memory, the next is on its way to registers. Each operand is contiguous along one axis, with rows aligned to
-// 16 bytes.
+// Four subgroups of 32 compute a quarter each. They walk along k in slices of SLICE: while one slice is multiplied out
+// of shared memory, the next is on its way to registers. Each operand is contiguous along one axis, with rows aligned
+// to 16 bytes.
 
 #include "vulkan/cooperative_matrix.h"
 
 #include "portable/runs.h"
 
 #define THREADS 128
-#define SLICE 32
 #define BLOCKS_M (TILE_M / 32)
 #define BLOCKS_N (TILE_N / 32)
 

@@ -6,6 +6,7 @@
 #include "backend/indexing_primitives.hpp"
 #include "backend/layer_primitives.hpp"
 #include "backend/linalg_primitives.hpp"
+#include "backend/lowbit_primitives.hpp"
 #include "backend/primitives.hpp"
 #include "backend/random_primitives.hpp"
 #include "backend/row_primitives.hpp"
@@ -20,6 +21,7 @@
   NUMCORE_STATISTICS_PRIMITIVES(X)                                              \
   NUMCORE_FOURIER_PRIMITIVES(X)                                                 \
   NUMCORE_LINALG_PRIMITIVES(X)                                                  \
+  NUMCORE_LOWBIT_PRIMITIVES(X)                                                  \
   X(FusedReduce)                                                                \
   NUMCORE_INDEXING_PRIMITIVES(X) NUMCORE_ROW_PRIMITIVES(X) NUMCORE_LAYER_PRIMITIVES(X)
 // clang-format on

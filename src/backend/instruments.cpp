@@ -81,9 +81,9 @@ Allocation allocate_storage(Backend& backend, std::size_t size) {
 namespace diagnostics {
 
 std::string_view to_string(Primitive primitive) noexcept {
-  constexpr std::array names{"map",       "copy",        "gather",    "reduce",  "scan",      "matmul",
-                             "random",    "scatter",     "sort",      "compact", "search",    "distance",
-                             "normalize", "convolution", "attention", "fourier", "factorize", "sparse"};
+  constexpr std::array names{"map",       "copy",    "gather",    "reduce", "scan",     "matmul",    "random",
+                             "scatter",   "sort",    "compact",   "search", "distance", "normalize", "convolution",
+                             "attention", "fourier", "factorize", "sparse", "lowbit"};
   return names[static_cast<std::size_t>(primitive)];
 }
 

@@ -20,18 +20,25 @@ struct Select {
   [[nodiscard]] Select through(Visitor& v) const { return {v.reads(source), v.setting(ranks), v.writes(out)}; }
 };
 
-/// What a pair of coordinates, `x` and `y`, contributes to a distance. Two zeros contribute nothing.
+/// What a pair of coordinates, `x` and `y`, contributes to a total.
 enum class Term : std::uint8_t {
   square,    ///< `(x - y)^2`
   absolute,  ///< `|x - y|`
   greatest,  ///< The same, but the greatest is kept and not the sum. NaN wins.
   power,     ///< `|x - y|^exponent`
   unequal,   ///< 1 if they differ.
+  // Those of semirings: how the total is taken, and then the term. NaN wins in a minimum or a maximum.
+  min_plus,
+  max_plus,
+  max_min,
+  min_max,
+  plus_max,
 };
 
 /// For each row of `a` and each of `b`, the total of the terms of their coordinates.
 ///
-/// All are row-major, and all f32 or all f64. The rows have from 1 to `longest` elements.
+/// All are row-major, and all f32 or all f64, or for a semiring all i32 or all i64. The rows have from 1 to `longest`
+/// elements.
 struct Distances {
   static constexpr Primitive kind = Primitive::distance;
   static constexpr std::int64_t longest = 8192;

@@ -71,6 +71,18 @@ Tensor multiply_matrices(const Contraction& contraction, const Tensor& a, const 
   return out;
 }
 
+MatrixOperands::MatrixOperands(std::string_view operation, const Tensor& left, const Tensor& right) {
+  require_same_device(operation, left.device(), right.device());
+  if (left.rank() < 2 || right.rank() < 2 || left.shape()[-1] != right.shape()[-2]) {
+    fail(ErrorKind::shape, "{}: takes matrices whose inner sizes agree: {} and {}", operation, left.shape(),
+         right.shape());
+  }
+  const Shape batch = broadcast_shapes(operation, batch_of(left), batch_of(right));
+  a = broadcast_to(left, with_matrix(batch, left.shape()[-2], left.shape()[-1]));
+  b = broadcast_to(right, with_matrix(batch, right.shape()[-2], right.shape()[-1]));
+  result = with_matrix(batch, left.shape()[-2], right.shape()[-1]);
+}
+
 bool LabelledTensor::has(std::int64_t label) const noexcept { return std::ranges::find(labels, label) != labels.end(); }
 
 Dims LabelledTensor::axes_of(const Dims& wanted) const {

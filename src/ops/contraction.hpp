@@ -20,6 +20,15 @@ struct Contraction {
 /// `a @ b` for operands on one device with at least two axes each and equal inner extents. Other axes broadcast.
 [[nodiscard]] Tensor multiply_matrices(const Contraction& contraction, const Tensor& a, const Tensor& b);
 
+/// Two matrices or batches of them, checked for a product and broadcast to one batch.
+struct MatrixOperands {
+  MatrixOperands(std::string_view operation, const Tensor& left, const Tensor& right);
+
+  Tensor a;
+  Tensor b;
+  Shape result;
+};
+
 /// A tensor with a distinct label on each axis.
 struct LabelledTensor {
   Tensor tensor;

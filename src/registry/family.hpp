@@ -64,6 +64,7 @@ void add_statistics(Family family);
 void add_fft(Family family);
 void add_linalg(Family family);
 void add_sparse(Family family);
+void add_lowbit(Family family);
 void add_gradients(Family family);
 void add_io(Family family);
 

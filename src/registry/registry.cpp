@@ -27,6 +27,7 @@ struct Table {
     add_fft({"fft", definitions});
     add_linalg({"linalg", definitions});
     add_sparse({"sparse", definitions});
+    add_lowbit({"lowbit", definitions});
     add_gradients({"grad", definitions});
     add_io({"io", definitions});
     for (const Operation::Definition& definition : definitions) handles.emplace_back(definition);

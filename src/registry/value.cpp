@@ -16,6 +16,9 @@ std::string describe(const Value& value) {
     return format("a generator with seed {} at offset {}", generator->seed(), generator->offset());
   }
   if (const auto* a = value.get_if<sparse::Matrix>()) return format("a sparse matrix {}{}", a->dtype(), a->shape());
+  if (const auto* w = value.get_if<QuantizedMatrix>()) return format("a quantised matrix {}", w->shape());
+  if (const auto* w = value.get_if<sparse::PrunedMatrix>())
+    return format("a pruned matrix {}{}", w->dtype(), w->shape());
   if (const auto* f = value.get_if<sparse::Factorization>()) {
     return format("the factors of a sparse matrix {}{}", f->dtype(), f->shape());
   }

@@ -117,6 +117,7 @@ TEST_CASE("the commonest cases have exact embedded kernels") {
 }
 
 TEST_CASE("a kernel with no hints is never compiled as an exact one") {
+  fake_cuda().architecture = 89;
   const Tensor batch = empty({64, 512, 128}, {.dtype = f16, .device = gpu0});
   const diagnostics::LaunchLog log;
   static_cast<void>(matmul(batch, swapaxes(batch, 1, 2)));

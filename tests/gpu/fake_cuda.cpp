@@ -419,6 +419,19 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const ch
 CUresult cuFuncSetAttribute(CUfunction /*function*/, CUfunction_attribute /*attribute*/, int /*value*/) {
   return call_in_context(__func__, [] {});
 }
+CUresult cuTensorMapEncodeTiled(CUtensorMap* /*map*/, CUtensorMapDataType /*type*/, cuuint32_t rank, void* address,
+                                const cuuint64_t* extents, const cuuint64_t* strides, const cuuint32_t* box,
+                                const cuuint32_t* /*steps*/, CUtensorMapInterleave /*interleave*/,
+                                CUtensorMapSwizzle /*swizzle*/, CUtensorMapL2promotion /*promotion*/,
+                                CUtensorMapFloatOOBfill /*fill*/) {
+  return call_in_context(__func__, [&] {
+    require(std::bit_cast<std::uintptr_t>(address) % 16 == 0, CUDA_ERROR_INVALID_VALUE);
+    for (cuuint32_t axis = 0; axis < rank; ++axis) {
+      require(extents[axis] > 0 && box[axis] > 0 && box[axis] <= 256, CUDA_ERROR_INVALID_VALUE);
+      require(axis == 0 || strides[axis - 1] % 16 == 0, CUDA_ERROR_INVALID_VALUE);
+    }
+  });
+}
 CUresult cuLaunchKernel(CUfunction function, unsigned int x, unsigned int /*y*/, unsigned int /*z*/,
                         unsigned int /*threads_x*/, unsigned int /*threads_y*/, unsigned int /*threads_z*/,
                         unsigned int /*shared_bytes*/, CUstream stream, void** parameters, void** /*extra*/) {

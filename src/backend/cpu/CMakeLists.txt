@@ -1,5 +1,5 @@
 numcore_add_part(cpu *.cpp)
-set_source_files_properties(strided_copy.cpp recur.cpp sparse_product.cpp substitute.cpp
+set_source_files_properties(strided_copy.cpp recur.cpp sparse_product.cpp substitute.cpp unpack.cpp
   PROPERTIES COMPILE_OPTIONS -O3)
 
 # Compiles simd/ in the namespace numcore::cpu::<name>, for that many vector registers of that many bytes.

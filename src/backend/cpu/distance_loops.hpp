@@ -27,7 +27,7 @@ struct DistanceBlock {
 using DistanceLoop = void (*)(const DistanceBlock& block);
 
 struct DistanceLoops {
-  std::array<ByDType<DistanceLoop>, static_cast<std::size_t>(Term::unequal) + 1> by_term;
+  std::array<ByDType<DistanceLoop>, static_cast<std::size_t>(Term::plus_max) + 1> by_term;
   Index panel_bytes;  ///< Of a row of a panel.
 };
 

@@ -23,6 +23,7 @@ void pack(const T* points, Index count, Index depth, Index width, T* panel) {
   }
 }
 
+/// It only moves elements, so `T` stands for any dtype of its size.
 template <class T>
 void find_distances(const Distances& distances) {
   const auto* a = reinterpret_cast<const T*>(elements_of(distances.a).data);
@@ -63,7 +64,8 @@ void find_distances(const Distances& distances) {
 
 void execute(const Distances& distances) {
   note("distances");
-  distances.a.dtype() == f32 ? find_distances<float>(distances) : find_distances<double>(distances);
+  size_of(distances.a.dtype()) == 4 ? find_distances<std::uint32_t>(distances)
+                                    : find_distances<std::uint64_t>(distances);
 }
 
 }  // namespace numcore::cpu

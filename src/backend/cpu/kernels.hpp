@@ -16,6 +16,7 @@
 #include "backend/cpu/random_loops.hpp"
 #include "backend/cpu/row_loops.hpp"
 #include "backend/cpu/sparse_loops.hpp"
+#include "backend/cpu/unpack.hpp"
 #include "backend/instruments.hpp"
 
 namespace numcore::cpu {
@@ -45,7 +46,7 @@ inline constexpr std::array basic_kernels{
 inline constexpr auto all_kernels =
     std::apply([](auto... kernels) { return std::array{kernels...}; },
                std::tuple_cat(basic_kernels, random_kernels, indexing_kernels, statistics_kernels, row_kernels,
-                              layer_kernels, fourier_kernels, dense_kernels, sparse_kernels));
+                              layer_kernels, fourier_kernels, dense_kernels, sparse_kernels, lowbit_kernels));
 
 /// A name from `all_kernels`. Any other does not compile.
 class KernelName {

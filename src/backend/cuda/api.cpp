@@ -56,6 +56,7 @@ Api::Api() : library(open_driver()) {
   has_graphs = has_graphs && (name) != nullptr;
   NUMCORE_CUDA_GRAPH_FUNCTIONS(NUMCORE_BIND)
 #undef NUMCORE_BIND
+  library.bind_optional(cuTensorMapEncodeTiled, "cuTensorMapEncodeTiled");
   library.bind(event_elapsed_time, "cuEventElapsedTime");
   const CUresult result = cuInit(0);
   if (result == CUDA_ERROR_STUB_LIBRARY) {

@@ -71,6 +71,7 @@ struct Api {
   NUMCORE_CUDA_GRAPH_FUNCTIONS(NUMCORE_DECLARE)
 #undef NUMCORE_DECLARE
   bool has_graphs = true;
+  decltype(&::cuTensorMapEncodeTiled) cuTensorMapEncodeTiled = nullptr;  ///< Null before CUDA 12.0.
   /// The first cuEventElapsedTime, which every driver has and CUDA 13 no longer declares.
   CUresult (*event_elapsed_time)(float* milliseconds, CUevent start, CUevent end) = nullptr;
   /// The newest CUDA that the driver supports, as 1000 * major + 10 * minor.

@@ -10,5 +10,7 @@ inline constexpr auto parse_architectures = parse_cuda_architectures;
 
 /// The oldest that numcore's kernels are written for.
 inline constexpr int oldest_architecture = 75;
+/// What kernels/hopper/ is compiled for.
+inline constexpr Architecture hopper{90, true};
 
 }  // namespace numcore::cuda

@@ -54,6 +54,9 @@ CudaDriver::CudaDriver(const Gpu& gpu)
       streams_(gpu.device, context_),
       sharing_(gpu.device, gpu.handle, context_, streams_) {
   capabilities_.cuda_architecture = images_.architecture();
+  if (images_.allows_hopper() && api_.cuTensorMapEncodeTiled != nullptr) {
+    capabilities_.hopper_multiprocessors = gpu.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  }
 }
 
 CUmodule CudaDriver::load_module(const std::string& image, std::string_view name) const {

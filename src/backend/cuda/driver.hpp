@@ -40,6 +40,7 @@ class CudaDriver final : public gpu::Driver {
   std::unique_ptr<gpu::Program> load(const gpu::ProgramRequest& request) override;
   void launch(const gpu::Program& program, const gpu::Dispatch& dispatch) override;
   [[nodiscard]] std::unique_ptr<gpu::Graph> new_graph() override;
+  [[nodiscard]] gpu::TensorMap map_of(const gpu::BoxedMatrices& matrices) const override;
   [[nodiscard]] std::shared_ptr<const EventState> take_time(gpu::Moment /*moment*/) override {
     return streams_.current().record(Timed::yes);
   }

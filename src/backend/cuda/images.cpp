@@ -93,7 +93,8 @@ std::string Images::image_for(const gpu::ProgramRequest& request) const {
     fail(ErrorKind::compile, "the kernel '{}' is not embedded, and cannot be compiled: {}", request.key,
          chosen.problem);
   // A kernel that the embedded architecture has must compile, whatever the cap.
-  const Architecture target{std::max(chosen.target.number, architecture_)};
+  const Architecture target =
+      request.file.starts_with("hopper/") ? hopper : Architecture{std::max(chosen.target.number, architecture_)};
   return chosen.nvrtc->compile(request.key, source_of(request), target,
                                target.number / 10 == gpu_ / 10 ? Output::cubin : Output::ptx);
 }

@@ -20,6 +20,9 @@ class Images {
   /// The architecture that decides which kernels exist: that of the embedded PTX if it is used, else NVRTC's target.
   [[nodiscard]] int architecture() const noexcept { return architecture_; }
 
+  /// Whether the GPU is sm_90, and no cap rules out the instructions that only it has.
+  [[nodiscard]] bool allows_hopper() const noexcept { return gpu_ == hopper.number && newest_target_ == gpu_; }
+
   [[nodiscard]] bool has_embedded(std::string_view key) const { return find_embedded(key) != nullptr; }
   [[nodiscard]] bool can_compile() const { return compiler().nvrtc.has_value(); }
 

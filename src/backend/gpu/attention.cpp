@@ -4,6 +4,7 @@
 #include <bit>
 #include <limits>
 
+#include "backend/gpu/hopper.hpp"
 #include "backend/gpu/layer_kernels.hpp"
 #include "backend/gpu/planning.hpp"
 #include "backend/gpu/products.hpp"
@@ -78,14 +79,19 @@ class AttentionLaunch {
     const bool is_cuda = backend_.capabilities().cuda_architecture > 0;
     const std::int64_t padded_width = static_cast<std::int64_t>(
         std::bit_ceil(static_cast<std::uint64_t>(std::max({width(), value_width(), small_tile}))));
-    // A thread's sums must fit its registers.
-    const std::int64_t tile_queries = padded_width <= (is_cuda ? 128 : 64) ? 128 : 64;
-    Variant variant(is_cuda ? kernels::attention_tensor_core : kernels::attention_cooperative);
+    const bool on_hopper = padded_width <= 128 && suits_hopper(backend_, static_cast<double>(work()) * small_tile);
+    // A thread's sums must fit its registers. On Hopper, narrow heads are as fast in short tiles, which waste less.
+    const bool is_tall = on_hopper ? padded_width == 128 : padded_width <= (is_cuda ? 128 : 64);
+    const std::int64_t tile_queries = is_tall ? 128 : 64;
+    Variant variant(on_hopper ? kernels::attention_hopper
+                    : is_cuda ? kernels::attention_tensor_core
+                              : kernels::attention_cooperative);
     variant.require("INPUT", dtype_).require("WIDTH", padded_width).require("TILE_QUERIES", tile_queries);
     variant.require("MASKED", attention_.mask != nullptr);
     if (is_cuda) {
-      // The queries, and 64 keys with their values.
-      variant.require("SHARED_BYTES", (tile_queries + 2 * small_tile) * padded_width * element_bytes(dtype_));
+      // The queries, and 64 keys with their values; on Hopper, the next ones too.
+      variant.require("SHARED_BYTES",
+                      (tile_queries + (on_hopper ? 4 : 2) * small_tile) * padded_width * element_bytes(dtype_));
     } else {
       variant.hint("MASK_DTYPE", mask_dtype());
     }

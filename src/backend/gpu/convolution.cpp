@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/gpu/hopper.hpp"
 #include "backend/gpu/layer_kernels.hpp"
 #include "backend/gpu/planning.hpp"
 #include "backend/gpu/products.hpp"
@@ -137,9 +138,11 @@ class ConvolutionLaunch {
     const std::int64_t work = target.size() / small_tile * 2 * std::min<std::int64_t>(depth(), parameters_.chunk);
     if (has_matrix_units(device, dtype_)) {
       const std::int64_t side = can_stage_large_tiles(device) ? tile : small_tile;
-      Variant variant(device.cuda_architecture > 0 ? kernels::convolution_tensor_core
-                                                   : kernels::convolution_cooperative);
-      require_matrix_tiles(variant, device, dtype_, side);
+      const bool on_hopper = suits_hopper(backend_, static_cast<double>(target.size()) * static_cast<double>(depth()));
+      Variant variant(on_hopper                      ? kernels::convolution_hopper
+                      : device.cuda_architecture > 0 ? kernels::convolution_tensor_core
+                                                     : kernels::convolution_cooperative);
+      require_matrix_tiles(variant, device, dtype_, side, side);
       return launch(backend_.choose(variant, work), tiles(side, side) * parameters_.splits, target);
     }
 

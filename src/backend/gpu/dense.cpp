@@ -7,6 +7,7 @@
 
 #include "backend/dense/matrices.hpp"
 #include "backend/gpu/gpu_backend.hpp"
+#include "backend/gpu/hopper.hpp"
 #include "backend/gpu/planning.hpp"
 #include "backend/gpu/products.hpp"
 
@@ -162,7 +163,7 @@ class GpuSteps final : public dense::Steps {
   void run(const Map& map) override { backend_.run(map); }
   void run(const Copy& copy) override { backend_.run(copy); }
   void run(const Reduce& reduce) override { backend_.run(reduce); }
-  void run(const Matmul& matmul) override { backend_.run(matmul); }
+  void run(const Matmul& matmul) override { multiply(backend_, matmul, Room::tight); }
 
   void run(const dense::Small& small) override {
     const Report report(backend_, small.check);
@@ -180,11 +181,11 @@ class GpuSteps final : public dense::Steps {
 
   void run(const dense::Product& product) override {
     using enum dense::Product::Effect;
+    if (try_hopper(backend_, product)) return;
     const auto& [a, whole_b, out, effect] = product;
     const Tensor b = dense::transposed(whole_b);
     const std::array operands{&a, &b, &out};
     const Index bytes = element_bytes(out.dtype());
-    const auto runs_along_k = [](const Tensor& x) { return std::abs(x.strides()[-1]) <= std::abs(x.strides()[-2]); };
     const auto describe = [&](const Tensor& x) -> block::GemmOperand {
       return {bits(address_of(x)),     rows_of(x),         x.strides()[-2] * bytes,
               x.strides()[-1] * bytes, code_of(x.dtype()), runs_along_k(x) ? 1 : 0};

@@ -1,6 +1,7 @@
 // The little that a GPU API must provide. Everything else about running on a GPU is written once, against this.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,6 +19,8 @@ struct Capabilities {
   bool has_f64 = true;
   /// The CUDA architecture that kernels are built for, as in 80; zero on Vulkan.
   int cuda_architecture = 0;
+  /// How many multiprocessors there are to run kernels/hopper/; zero if the device cannot.
+  int hopper_multiprocessors = 0;
   /// Whether Vulkan offers 16 by 16 cooperative matrices of these dtypes with f32 sums.
   bool cooperative_f16 = false;
   bool cooperative_bf16 = false;
@@ -89,6 +92,20 @@ class Graph {
   virtual void launch() = 0;
 };
 
+/// Matrices that Hopper's copy engine moves in boxes, whose rows are 128 bytes. Axes go from the contiguous one
+/// outward.
+struct BoxedMatrices {
+  Address address;
+  DType dtype;
+  bool rounds_to_tf32;
+  std::array<std::int64_t, 3> extents;
+  std::array<std::int64_t, 2> strides;  ///< Of the outer two, in bytes: multiples of 16.
+  std::int64_t box_rows;
+};
+
+/// How the engine is told of them.
+using TensorMap = std::array<std::uint64_t, 16>;
+
 /// Which side of a kernel the time is taken on.
 enum class Moment : std::uint8_t { before, after };
 
@@ -108,6 +125,8 @@ class Driver : public MemorySource {
   }
   /// An empty graph; null if the driver has nothing quicker than `launch_all`.
   [[nodiscard]] virtual std::unique_ptr<Graph> new_graph() { return nullptr; }
+  /// Only for a device with `hopper_multiprocessors`.
+  [[nodiscard]] virtual TensorMap map_of(const BoxedMatrices& /*matrices*/) const { return {}; }
   /// A timed event at the end of the calling thread's stream, as close to a kernel as the driver can put it.
   [[nodiscard]] virtual std::shared_ptr<const EventState> take_time(Moment moment) = 0;
   /// Has consumed `source` when it returns.

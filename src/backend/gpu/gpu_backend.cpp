@@ -3,6 +3,7 @@
 #include <limits>
 #include <memory_resource>
 
+#include "backend/gpu/hopper.hpp"
 #include "backend/gpu/kernels.hpp"
 #include "backend/gpu/recorder.hpp"
 #include "backend/instruments.hpp"
@@ -132,6 +133,7 @@ std::vector<diagnostics::KernelInfo> GpuBackend::kernels() const {
   for (const Kernel* kernel : kernels::portable) add(*kernel, "");
   if (capabilities().cuda_architecture > 0) {
     add(kernels::gemm_tensor_core, "");
+    list.push_back(describe_hopper_kernel(*driver_));
   } else {
     add(kernels::gemm_cooperative,
         capabilities().cooperative_f16 ? "" : "the device has no 16x16x16 cooperative matrices");
@@ -141,6 +143,7 @@ std::vector<diagnostics::KernelInfo> GpuBackend::kernels() const {
   list_fourier_kernels(capabilities(), list);
   list_indexing_kernels(capabilities(), list);
   list_layer_kernels(capabilities(), list);
+  list_lowbit_kernels(capabilities(), list);
   list_random_kernels(capabilities(), list);
   list_row_kernels(capabilities(), list);
   list_sparse_kernels(capabilities(), list);

@@ -52,6 +52,8 @@ class GpuBackend final : public Backend {
 
   [[nodiscard]] Driver& driver() noexcept { return *driver_; }
   [[nodiscard]] KernelLibrary& library() noexcept { return library_; }
+  /// May be null.
+  [[nodiscard]] Accelerator* accelerator() const noexcept { return accelerator_.get(); }
   [[nodiscard]] const Capabilities& capabilities() const noexcept { return driver_->capabilities(); }
   [[nodiscard]] Choice choose(const Variant& variant, std::int64_t work);
 
@@ -89,7 +91,7 @@ class GpuBackend final : public Backend {
 
  private:
   std::unique_ptr<Driver> driver_;
-  std::unique_ptr<Accelerator> accelerator_;  ///< May be null.
+  std::unique_ptr<Accelerator> accelerator_;
   std::shared_ptr<dense::Routines> routines_;
   Allocator allocator_;
   KernelLibrary library_;
@@ -106,6 +108,7 @@ void list_dense_kernels(const Capabilities& device, std::vector<diagnostics::Ker
 void list_fourier_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_indexing_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_layer_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
+void list_lowbit_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_random_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_row_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
 void list_sparse_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);

@@ -32,6 +32,8 @@ class KernelLibrary {
   /// `work` is about the number of elements to move.
   [[nodiscard]] Choice choose(const Variant& variant, std::int64_t work);
 
+  [[nodiscard]] bool may_compile() const;
+
   /// Loads a variant ahead of its first use.
   void preload(const ProgramRequest& request) { static_cast<void>(load(request)); }
   /// The keys of the listed variants that `choose` may pick on this device.
@@ -57,7 +59,6 @@ class KernelLibrary {
     std::size_t operator()(const Variant& variant) const noexcept { return variant.hash(); }
   };
 
-  [[nodiscard]] bool may_compile() const;
   [[nodiscard]] bool is_listed(std::string_view key) const;
   [[nodiscard]] bool runs_general(std::string_view key) const;
   [[nodiscard]] Level inexact_level(const Variant& variant) const;

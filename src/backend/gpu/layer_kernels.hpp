@@ -26,6 +26,8 @@ inline constexpr Kernel convolution = describe_convolution("convolution", "porta
 inline constexpr Kernel depthwise = describe_convolution("depthwise", "portable/depthwise.h", 256);
 inline constexpr Kernel convolution_tensor_core =
     describe_convolution("convolution_tensor_core", "cuda/convolution_tensor_core.cu", 128);
+inline constexpr Kernel convolution_hopper =
+    describe_convolution("convolution_tensor_core", "hopper/convolution.cu", 128);
 inline constexpr Kernel convolution_cooperative =
     describe_convolution("convolution_cooperative", "vulkan/convolution_cooperative.comp", 128);
 inline constexpr Kernel pack_channels =
@@ -40,6 +42,7 @@ inline constexpr Kernel attention_single =
     describe_attention("attention_single", "portable/attention_single.h", SINGLE_QUERY_THREADS);
 inline constexpr Kernel attention_tensor_core =
     describe_attention("attention_tensor_core", "cuda/attention_tensor_core.cu", 128);
+inline constexpr Kernel attention_hopper = describe_attention("attention_tensor_core", "hopper/attention.cu", 128);
 inline constexpr Kernel attention_cooperative =
     describe_attention("attention_cooperative", "vulkan/attention_cooperative.comp", 128);
 inline constexpr Kernel attention_merge =

@@ -1,9 +1,10 @@
 // Launches for Matmul: as dot products, on the matrix units, or by the portable tiled kernel.
 
 #include <algorithm>
-#include <utility>
 
+#include "backend/dense/matrices.hpp"
 #include "backend/gpu/gpu_backend.hpp"
+#include "backend/gpu/hopper.hpp"
 #include "backend/gpu/planning.hpp"
 #include "backend/gpu/products.hpp"
 #include "backend/gpu/reduce.hpp"
@@ -14,13 +15,14 @@ namespace {
 /// A product in which both operands have the axes [..., outer, k].
 class Product {
  public:
-  Product(GpuBackend& backend, const Matmul& matmul) : backend_(backend), matmul_(matmul), a_(matmul.a) {
-    Shape shape = matmul.b.shape();
-    Strides strides = matmul.b.strides();
-    std::swap(shape[-1], shape[-2]);
-    std::swap(strides[-1], strides[-2]);
-    b_ = strided_view(matmul.b, shape, strides);
+  Product(GpuBackend& backend, const Matmul& matmul)
+      : backend_(backend), matmul_(matmul), a_(matmul.a), b_(dense::transposed(matmul.b)) {
     chunk_ = chunk_of_k(k(), tiles(small_tile, small_tile));
+    // Memory bounds a thin product, and a workgroup with no asynchronous copies has little of it on its way.
+    if (backend.capabilities().cuda_architecture < 80 && std::min(m(), n()) <= small_tile / 2) {
+      const std::int64_t splits = std::max<std::int64_t>(std::min(k() / 512, 512 / tiles(small_tile, small_tile)), 1);
+      chunk_ = std::min(chunk_, round_up(ceil_div(k(), splits), 64));
+    }
     if (splits() == 1) epilogue_ = matmul.epilogue;
   }
 
@@ -64,12 +66,6 @@ class Product {
 
   [[nodiscard]] std::int64_t square_tile() const { return tile_for(m(), n(), matrices()); }
 
-  static bool runs_along_k(const Tensor& x) { return std::abs(x.strides()[-1]) <= std::abs(x.strides()[-2]); }
-
-  static bool has_aligned_rows(const Tensor& x, std::int64_t vector) {
-    return is_aligned_along(x, x.rank() - (runs_along_k(x) ? 1 : 2), vector);
-  }
-
   /// `x` itself if the matrix units can read it; else a copy with aligned rows, whose cost is small beside the product.
   [[nodiscard]] Tensor for_matrix_units(const Tensor& x, bool may_transpose) const {
     const bool has_readable_order = runs_along_k(x) || (may_transpose && size_of(x.dtype()) == 2);
@@ -82,25 +78,37 @@ class Product {
     a_ = for_matrix_units(a_, epilogue_.is_empty());
     b_ = for_matrix_units(b_, true);
     const Capabilities& device = backend_.capabilities();
-    const std::int64_t tile = epilogue_.is_empty() || can_stage_large_tiles(device) ? square_tile() : small_tile;
-    Variant variant(device.cuda_architecture > 0 ? kernels::gemm_tensor_core : kernels::gemm_cooperative);
-    require_matrix_tiles(variant, device, a_.dtype(), tile);
+    const bool is_cuda = device.cuda_architecture > 0;
+    const auto [tile_m, tile_n] = is_cuda ? tensor_core_tile() : cooperative_tile();
+    Variant variant(is_cuda ? kernels::gemm_tensor_core : kernels::gemm_cooperative);
+    require_matrix_tiles(variant, device, a_.dtype(), tile_m, tile_n);
     variant.require("A_ALONG_K", runs_along_k(a_)).require("B_ALONG_K", runs_along_k(b_));
-    if (device.cuda_architecture == 0) variant.loops(batch_loops().rank());
+    if (!is_cuda) variant.loops(batch_loops().rank());
     const block::Epilogue epilogue = add_epilogue(variant, epilogue_, target);
-    launch_tiles(backend_.choose(variant, work()), tile, tile, epilogue, target);
+    launch_tiles(backend_.choose(variant, work()), tile_m, tile_n, epilogue, target);
+  }
+
+  [[nodiscard]] std::array<std::int64_t, 2> tensor_core_tile() const {
+    const bool may_be_large = epilogue_.is_empty() || can_stage_large_tiles(backend_.capabilities());
+    const std::int64_t side = may_be_large ? square_tile() : small_tile;
+    return {side, side};
+  }
+
+  [[nodiscard]] std::array<std::int64_t, 2> cooperative_tile() const {
+    if (m() <= small_tile / 2 && runs_along_k(a_)) return {small_tile / 2, small_tile};
+    return {square_tile(), square_tile()};
   }
 
   void launch_portable(const Tensor& target) {
     // A thread's sums must fit its registers.
     const std::int64_t bytes = element_bytes(matmul_.compute);
     const std::int64_t tile_m = bytes <= 8 ? square_tile() : small_tile;
-    const std::int64_t tile_n = bytes <= 4 ? tile_m : small_tile;
+    const std::int64_t tile_n = bytes <= 4 || matmul_.compute == f64 ? tile_m : small_tile;
     const std::int64_t vector = pack_bytes / std::max({bytes, element_bytes(a_.dtype()), element_bytes(b_.dtype())});
 
     Variant variant(kernels::gemm);
     variant.require("COMPUTE", matmul_.compute).hint("TILE_M", tile_m).hint("TILE_N", tile_n).hint("VECTOR", vector);
-    variant.hint("RESIDENT", bytes <= 8 ? 2 : 1).loops(batch_loops().rank());
+    variant.hint("RESIDENT", bytes <= 8 && bytes * tile_n <= 512 ? 2 : 1).loops(batch_loops().rank());
     variant.hint("A_DTYPE", a_.dtype())
         .hint("A_ALONG_K", runs_along_k(a_))
         .hint("A_ACCESS", token_of(packed_if(has_aligned_rows(a_, vector))));
@@ -164,10 +172,12 @@ bool suits_dots(const Capabilities& device, const Matmul& matmul) {
 
 }  // namespace
 
-void GpuBackend::run(const Matmul& matmul) {
-  if (accelerator_ != nullptr && accelerator_->try_run(*this, matmul)) return;
-  if (suits_dots(capabilities(), matmul)) return launch_dots(*this, matmul);
-  Product(*this, matmul).launch();
+void multiply(GpuBackend& backend, const Matmul& matmul, Room room) {
+  if (backend.accelerator() != nullptr && backend.accelerator()->try_run(backend, matmul)) return;
+  if (suits_dots(backend.capabilities(), matmul)) return launch_dots(backend, matmul);
+  if (!try_hopper(backend, matmul, room)) Product(backend, matmul).launch();
 }
+
+void GpuBackend::run(const Matmul& matmul) { multiply(*this, matmul, Room::ample); }
 
 }  // namespace numcore::gpu

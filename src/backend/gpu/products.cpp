@@ -34,12 +34,13 @@ bool can_stage_large_tiles(const Capabilities& device) {
   return device.cuda_architecture == 0 || device.cuda_architecture >= 80;
 }
 
-void require_matrix_tiles(Variant& variant, const Capabilities& device, DType input, std::int64_t tile) {
-  variant.require("INPUT", input).require("TILE_M", tile).require("TILE_N", tile);
+void require_matrix_tiles(Variant& variant, const Capabilities& device, DType input, std::int64_t tile_m,
+                          std::int64_t tile_n) {
+  variant.require("INPUT", input).require("TILE_M", tile_m).require("TILE_N", tile_n);
   if (device.cuda_architecture == 0) return;
   // A stage holds a tile of each operand, with 128 bytes to a row. They fit the 64 KiB of sm_75, and the 99 of sm_86.
-  const std::int64_t stages = device.cuda_architecture < 80 ? 2 : tile == large_tile ? 3 : 4;
-  variant.require("STAGES", stages).require("SHARED_BYTES", stages * 2 * tile * 128);
+  const std::int64_t stages = device.cuda_architecture < 80 ? 2 : tile_m == large_tile ? 3 : 4;
+  variant.require("STAGES", stages).require("SHARED_BYTES", stages * (tile_m + tile_n) * 128);
 }
 
 block::Epilogue add_epilogue(Variant& variant, const Epilogue& epilogue, const Tensor& out) {
@@ -74,6 +75,11 @@ bool is_aligned_along(const Tensor& x, int axis, std::int64_t vector) {
     if (other == axis ? stride != 1 : stride % vector != 0 && x.shape()[other] > 1) return false;
   }
   return starts_aligned(x, vector);
+}
+
+Tensor with_aligned_rows(GpuBackend& backend, std::string_view operation, const Tensor& x) {
+  const bool is_aligned = is_aligned_along(x, x.rank() - 1, pack_bytes / element_bytes(x.dtype()));
+  return is_aligned ? x : copy_with_aligned_rows(backend, operation, x);
 }
 
 Tensor copy_with_aligned_rows(GpuBackend& backend, std::string_view operation, const Tensor& x) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <string_view>
 
 #include "backend/gpu/gpu_backend.hpp"
@@ -11,6 +12,12 @@ namespace numcore::gpu {
 
 inline constexpr std::int64_t small_tile = 64;
 inline constexpr std::int64_t large_tile = 128;
+
+/// How much memory a product may take for itself, to be faster.
+enum class Room : std::uint8_t { ample, tight };
+
+/// Queues a product on whichever library or kernel suits it.
+void multiply(GpuBackend& backend, const Matmul& matmul, Room room);
 
 /// The side of the tiles for `count` products of m by n.
 [[nodiscard]] std::int64_t tile_for(std::int64_t m, std::int64_t n, std::int64_t count);
@@ -25,7 +32,8 @@ inline constexpr std::int64_t large_tile = 128;
 [[nodiscard]] bool can_stage_large_tiles(const Capabilities& device);
 
 /// Adds what the tile_product.h of the matrix units needs.
-void require_matrix_tiles(Variant& variant, const Capabilities& device, DType input, std::int64_t tile);
+void require_matrix_tiles(Variant& variant, const Capabilities& device, DType input, std::int64_t tile_m,
+                          std::int64_t tile_n);
 
 /// Adds what an epilogue needs, if it is not empty, and returns its part of the parameter block.
 [[nodiscard]] block::Epilogue add_epilogue(Variant& variant, const Epilogue& epilogue, const Tensor& out);
@@ -35,6 +43,18 @@ void launch_epilogue(GpuBackend& backend, const Epilogue& epilogue, const Tensor
 
 /// Whether `x` is contiguous along `axis`, in rows that are all aligned for packs of `vector` elements.
 [[nodiscard]] bool is_aligned_along(const Tensor& x, int axis, std::int64_t vector);
+
+/// For an operand with the axes [..., outer, k]: whether its elements are closer together along k.
+[[nodiscard]] inline bool runs_along_k(const Tensor& x) {
+  return std::abs(x.strides()[-1]) <= std::abs(x.strides()[-2]);
+}
+/// `is_aligned_along` whichever of those two axes that is.
+[[nodiscard]] inline bool has_aligned_rows(const Tensor& x, std::int64_t vector) {
+  return is_aligned_along(x, x.rank() - (runs_along_k(x) ? 1 : 2), vector);
+}
+
+/// `x` itself if it has rows of whole packs along its last axis, else `copy_with_aligned_rows`.
+[[nodiscard]] Tensor with_aligned_rows(GpuBackend& backend, std::string_view operation, const Tensor& x);
 
 /// The values of `x` in rows, along its last axis, that are aligned for whole packs. Leading axes stay broadcast.
 [[nodiscard]] Tensor copy_with_aligned_rows(GpuBackend& backend, std::string_view operation, const Tensor& x);

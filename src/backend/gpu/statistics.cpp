@@ -27,7 +27,8 @@ static_assert(Select::most_ranks == MOST_RANKS);
 constexpr std::int64_t longest_share = 32768;
 
 Token token_of(Term term) {
-  static constexpr std::array names{"TERM_SQUARE", "TERM_ABSOLUTE", "TERM_GREATEST", "TERM_POWER", "TERM_UNEQUAL"};
+  static constexpr std::array names{"TERM_SQUARE",   "TERM_ABSOLUTE", "TERM_GREATEST", "TERM_POWER",   "TERM_UNEQUAL",
+                                    "TERM_MIN_PLUS", "TERM_MAX_PLUS", "TERM_MAX_MIN",  "TERM_MIN_MAX", "TERM_PLUS_MAX"};
   return names[static_cast<std::size_t>(term)];
 }
 

@@ -121,6 +121,7 @@ bool suits(const ProgramRequest& request, const Capabilities& device) {
   if (request.file.starts_with("vulkan/")) {
     return mentions("DTYPE_BF16") ? device.cooperative_bf16 : device.cooperative_f16;
   }
+  if (request.file.starts_with("hopper/")) return device.hopper_multiprocessors > 0;
   if (request.file.starts_with("cuda/")) {
     // Two stages are for the GPUs that have no asynchronous copies. Those have no bf16, and little shared memory.
     const bool is_old = device.cuda_architecture < 80;

@@ -150,6 +150,8 @@ void find_cooperative_matrices(const Survey& survey, Adapter& adapter) {
       (survey.properties11.subgroupSupportedOperations & exchanges) != exchanges) {
     return;
   }
+  constexpr std::uint32_t largest_slices = 36 * 1024;  // Those of vulkan/gemm_cooperative.comp.
+  if (adapter.properties.limits.maxComputeSharedMemorySize < largest_slices) return;
   const auto shapes =
       enumerate<CooperativeMatrixProperties>([&](auto count, auto items) { list(adapter.handle, count, items); });
   const auto offers = [&](ComponentType input) {

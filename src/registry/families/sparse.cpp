@@ -140,11 +140,16 @@ Tensors singular_triplets(const LinearOperator& a, Int k, const sparse::SvdsOpti
   return {u, s, vh};
 }
 
+Tensor dense_of(Arguments& arguments) {
+  if (const auto* w = arguments.peek().get_if<sparse::PrunedMatrix>()) return sparse::to_dense(*w);
+  return sparse::to_dense(arguments.next<sparse::Matrix>());
+}
+
 void add_matrices(Family& family) {
   family.add("sparse.from_coo(rows, cols, values, shape)", sparse::from_coo);
   family.add("sparse.from_csr(indptr, indices, values, shape)", sparse::from_csr);
   family.add("sparse.from_dense(x)", sparse::from_dense);
-  family.add("sparse.to_dense(a)", sparse::to_dense);
+  family.add("sparse.to_dense(a)", dense_of);
   family.add("sparse.to_csr(a)", sparse::to_csr);
   family.add("sparse.to_csc(a)", sparse::to_csc);
   family.add("sparse.to_coo(a)", sparse::to_coo);

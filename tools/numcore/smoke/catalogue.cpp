@@ -28,7 +28,7 @@ std::optional<Cases> cases_of(Primitive primitive) {
     case Primitive::gather: return from(add_gather_cases);
     case Primitive::reduce: return from(add_reduce_cases, add_fused_reduce_cases, add_pool_cases);
     case Primitive::scan: return from(add_scan_cases);
-    case Primitive::matmul: return from(add_matmul_cases);
+    case Primitive::matmul: return from(add_matmul_cases, add_scaled_cases);
     case Primitive::random: return from(add_random_cases);
     case Primitive::fourier: return from(add_fourier_cases);
     case Primitive::factorize: return from(add_factorize_cases);
@@ -36,7 +36,8 @@ std::optional<Cases> cases_of(Primitive primitive) {
     case Primitive::sort: return from(add_sort_cases, add_order_statistic_cases);
     case Primitive::compact: return from(add_compact_cases);
     case Primitive::search: return from(add_search_cases);
-    case Primitive::distance: return from(add_distance_cases);
+    case Primitive::distance: return from(add_distance_cases, add_semiring_cases);
+    case Primitive::lowbit: return from(add_lowbit_cases);
     case Primitive::convolution: return from(add_convolution_cases);
     case Primitive::attention: return from(add_attention_cases);
     case Primitive::normalize: return from(add_normalize_cases);

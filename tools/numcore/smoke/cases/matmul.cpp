@@ -170,6 +170,9 @@ void add_large_tiles(Cases& cases) {
   add({f32}, 28, View::dense);
   add({f32}, 28, View::transposed);
   add({f64}, 28, View::dense);
+  // Enough work for the kernel that only sm_90 has.
+  for (const Kind kind : {Kind{f32, true}, {f32}, {f64}}) cases.add(product_case(kind, {300, 392, 296}));
+  cases.add(product_case({bf16}, {520, 1000, 520}));
 }
 
 /// A NaN or an infinity must reach its own row or column, and no other by way of a tile's padding.
