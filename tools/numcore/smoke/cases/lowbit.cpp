@@ -204,6 +204,7 @@ void add_lowbit_cases(Cases& cases) {
     cases.add(gather_case(f16, {6, 40, 9}, view));
   }
   cases.add(quantized_case(formats()[0], f32, {1, 132000, 2}));
+  cases.add(quantized_case(formats()[1], f32, {132, 128, 40}), /*also_specialized=*/true);
 }
 
 }  // namespace numcore::tool::smoke
