@@ -12,6 +12,7 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <vector>
 
 #include "backend/cpu/machine.hpp"
 #include "backend/cpu/memory.hpp"
@@ -69,6 +70,34 @@ class Signal {
   std::condition_variable changed_;
 };
 
+/// The numbers of a job's tasks, in a run for each thread. A thread that takes its own run first meets the same part
+/// of a tensor in one operation after another, and finds it in its own cache.
+class Shares {
+ public:
+  void deal(Index count) {
+    for (Index thread = 0; thread < std::ssize(shares_); ++thread) {
+      shares_[thread].next.store(count * thread / std::ssize(shares_), std::memory_order_relaxed);
+      shares_[thread].end = count * (thread + 1) / std::ssize(shares_);
+    }
+  }
+
+  /// One must be left for the caller. It looks from `share` on, which it moves to where it found it.
+  [[nodiscard]] Index take(Index& share) {
+    for (;; share = (share + 1) % std::ssize(shares_)) {
+      const Index task = shares_[share].next.fetch_add(1, std::memory_order_relaxed);
+      if (task < shares_[share].end) return task;
+    }
+  }
+
+ private:
+  struct alignas(cache_line_bytes) Share {
+    std::atomic<Index> next;
+    Index end = 0;
+  };
+
+  std::vector<Share> shares_ = std::vector<Share>(thread_count());
+};
+
 /// Runs one job at a time. It is never destroyed and its threads never joined, so it works during exit too.
 class ThreadPool {
  public:
@@ -76,12 +105,13 @@ class ThreadPool {
   [[nodiscard]] bool try_run(Index count, FunctionRef<void(Index)> task) {
     if (busy_.exchange(true, std::memory_order_acquire)) return false;
     if (!started_) start_workers();
-    Job job{task, count, count, nullptr};
+    Job job{task, count, nullptr};
     job_ = &job;
+    shares_.deal(count);
     unfinished_ = count;
     unclaimed_ = count;
     posted_.wake(count - 1);
-    work();
+    work(0);
     finished_.wait_until([this] { return unfinished_ == 0; });
     busy_.store(false, std::memory_order_release);
     if (job.failure) std::rethrow_exception(job.failure);
@@ -91,7 +121,6 @@ class ThreadPool {
  private:
   struct Job {
     FunctionRef<void(Index)> task;
-    Index count;
     Index failed_task;
     std::exception_ptr failure;
   };
@@ -103,26 +132,26 @@ class ThreadPool {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &outer);
     try {
-      for (int i = 1; i < thread_count(); ++i) std::thread(&ThreadPool::serve, this).detach();
+      for (int i = 1; i < thread_count(); ++i) std::thread(&ThreadPool::serve, this, i).detach();
     } catch (const std::exception&) {
       // No job waits for any particular worker, so fewer will do.
     }
     pthread_sigmask(SIG_SETMASK, &outer, nullptr);
   }
 
-  [[noreturn]] void serve() {
+  [[noreturn]] void serve(Index thread) {
     pthread_setname_np(pthread_self(), "numcore");
     for (;;) {
       posted_.wait_until([this] { return unclaimed_ > 0; });
-      work();
+      work(thread);
     }
   }
 
-  /// A thread looks at the job only while it holds one of its tasks, which keeps that job alive.
-  void work() {
+  /// A thread looks at the job only while it has a claim to one of its tasks, which keeps that job alive.
+  void work(Index share) {
     for (Index left = unclaimed_; left > 0;) {
       if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
-      perform(*job_, job_->count - left);
+      perform(*job_, shares_.take(share));
       if (--unfinished_ == 0) finished_.wake(1);
       left = unclaimed_;
     }
@@ -142,6 +171,7 @@ class ThreadPool {
   std::atomic<bool> busy_ = false;
   bool started_ = false;
   Job* job_ = nullptr;
+  Shares shares_;
   alignas(cache_line_bytes) std::atomic<Index> unclaimed_ = 0;
   alignas(cache_line_bytes) std::atomic<Index> unfinished_ = 0;
   Signal posted_;
