@@ -1,6 +1,8 @@
 numcore_add_part(cpu *.cpp)
 set_source_files_properties(strided_copy.cpp recur.cpp sparse_product.cpp substitute.cpp unpack.cpp
   PROPERTIES COMPILE_OPTIONS -O3)
+# A short row is a few turns of a tiny loop, whose speed should not depend on where the linker puts it.
+set_property(SOURCE sparse_product.cpp APPEND PROPERTY COMPILE_OPTIONS -falign-loops=32)
 
 # Compiles simd/ in the namespace numcore::cpu::<name>, for that many vector registers of that many bytes.
 #

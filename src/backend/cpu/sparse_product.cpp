@@ -45,10 +45,7 @@ class TiledProduct {
     const Index bottom = top(tile + 1);
     Index first = first_entry(tile);
     if (width_ == 1 && stride_ == 1) {
-      const Rows<T, I> a = a_;
-      for (Index row = top(tile); row < bottom; first = a.pointers[++row]) {
-        out_[row] = a.dot(first, a.pointers[row + 1], x_, 1);
-      }
+      first = multiply_vector(top(tile), bottom, first);
     } else {
       for (Index row = top(tile); row < bottom; first = a_.pointers[++row]) {
         sum_into(out_ + row * width_, first, a_.pointers[row + 1]);
@@ -56,6 +53,15 @@ class TiledProduct {
     }
     if (splits_rows_) sum_into(pieces_ + tile * width_, first, first_entry(tile + 1));
     relax(top(tile) + (ends_a_split_row(tile) ? 1 : 0), bottom);
+  }
+
+  /// Returns the entry after those rows. Short rows need all of the loop in registers, which inlining would prevent.
+  [[nodiscard, gnu::noinline]] Index multiply_vector(Index row, Index bottom, Index first) const {
+    const Rows<T, I> a = a_;
+    const T* const x = x_;
+    T* const out = out_;
+    for (; row < bottom; first = a.pointers[++row]) out[row] = a.dot(first, a.pointers[row + 1], x, 1);
+    return first;
   }
 
   void sum_into(T* sums, Index first, Index end) const {
