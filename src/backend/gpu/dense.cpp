@@ -57,7 +57,6 @@ const KernelFamily dense_family(dense_kernels);
 /// A team walks a whole column, in loops that some drivers would cut short beyond this.
 constexpr Index most_rows = Index{1} << 24;
 
-std::int32_t narrowed(Index value) { return static_cast<std::int32_t>(value); }
 int bits_to_cover(Index count) {
   return 64 - std::countl_zero(static_cast<std::uint64_t>(std::max<Index>(count, 1) - 1));
 }

@@ -33,7 +33,6 @@ constexpr std::array hopper_kernels{&tall_kernel, &kernels::attention_hopper, &k
 const KernelFamily hopper_family(hopper_kernels);
 
 constexpr Index shared_bytes = Index{227} * 1024;
-constexpr Index longest_run = 32768;
 constexpr Index largest_extent = Index{1} << 30;
 
 double multiply_adds_of(const Tensor& a, const Tensor& out) {
@@ -161,7 +160,7 @@ class HopperProduct {
                                                .m = m(),
                                                .n = n(),
                                                .slices = slices,
-                                               .fewest_splits = job_.matmul != nullptr ? ceil_div(k(), longest_run) : 1,
+                                               .fewest_splits = job_.matmul != nullptr ? ceil_div(k(), longest_sum) : 1,
                                                .most_splits = most_splits(),
                                                .has_long_epilogue = has_long_epilogue()},
                                               backend_.capabilities().hopper_multiprocessors);
@@ -190,7 +189,6 @@ class HopperProduct {
   }
 
   void launch_tiles(const HopperTiling& tiling, Index splits, const Epilogue& epilogue, const Tensor& target) const {
-    const auto narrowed = [](Index value) { return static_cast<std::int32_t>(value); };
     const Index vector = pack_bytes / element_bytes(target.dtype());
     const bool is_aligned = n() % vector == 0 && is_aligned_along(target, target.rank() - 1, vector);
     Variant variant = variant_for(tiling, target.dtype(), is_aligned);

@@ -33,10 +33,6 @@ constexpr Kernel tensor_core_kernel =
 constexpr std::array lowbit_kernels{&gather_kernel, &unpack_kernel, &packed_kernel, &tensor_core_kernel};
 const KernelFamily lowbit_family(lowbit_kernels);
 
-/// The most products that one thread adds in order.
-constexpr Index longest_run = 32768;
-
-std::int32_t narrowed(Index value) { return static_cast<std::int32_t>(value); }
 Index byte_stride(const Tensor& x, int axis) { return x.strides()[axis] * element_bytes(x.dtype()); }
 
 Index pack_of(DType dtype) { return pack_bytes / element_bytes(dtype); }
@@ -101,7 +97,7 @@ class PackedProduct {
     const Index tiles = ceil_div(rows(), tile_rows) * ceil_div(outputs(), PACKED_TILE);
     const Index splits = std::max<Index>(std::min(inputs() / 1024, 400 / tiles), 1);
     launch_splits(variant, with_aligned_rows(backend_, "matmul", x_), tiles,
-                  std::min(round_up(ceil_div(inputs(), splits), PACKED_SLICE), longest_run), 0);
+                  std::min(round_up(ceil_div(inputs(), splits), PACKED_SLICE), longest_sum), 0);
   }
 
   void launch_portable() const {
@@ -114,7 +110,7 @@ class PackedProduct {
     const Index row_tiles = ceil_div(rows(), tile_rows);
     const Index teams = ceil_div(outputs(), TEAM_OUTPUTS);
     const int lane_bits = lane_bits_for(row_tiles * teams, ceil_div(inputs(), 4));
-    launch_splits(variant, whole_quads(), row_tiles * ceil_div(teams << lane_bits, 256), 4 * longest_run, lane_bits);
+    launch_splits(variant, whole_quads(), row_tiles * ceil_div(teams << lane_bits, 256), 4 * longest_sum, lane_bits);
   }
 
   /// `x` as portable/lowbit/packed.h takes it.

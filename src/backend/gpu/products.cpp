@@ -16,13 +16,12 @@ std::int64_t tile_for(std::int64_t m, std::int64_t n, std::int64_t count) {
 
 // k is split where the tiles alone are too few, and wherever one thread's sum would otherwise grow very long.
 std::int64_t chunk_of_k(std::int64_t k, std::int64_t tiles) {
-  constexpr std::int64_t longest = 32768;
   // Partial sums cost a trip through memory, which only a very small output makes cheap.
   const std::int64_t shortest = tiles <= 4 ? 64 : 512;
   const std::int64_t ample = tiles <= 4 ? 1024 : 384;
   const bool splits = tiles < 256 && k >= 1024;
   const std::int64_t wanted = splits ? std::min(k / shortest, ceil_div(ample, tiles)) : 1;
-  return round_up(ceil_div(k, std::max(wanted, ceil_div(k, longest))), 64);
+  return round_up(ceil_div(k, std::max(wanted, ceil_div(k, longest_sum))), 64);
 }
 
 bool has_matrix_units(const Capabilities& device, DType dtype) {

@@ -12,6 +12,11 @@ namespace numcore::gpu {
 
 inline constexpr std::int64_t small_tile = 64;
 inline constexpr std::int64_t large_tile = 128;
+/// The most products that one thread adds in order. The bounds in docs/semantics.md rest on it.
+inline constexpr std::int64_t longest_sum = 32768;
+
+/// For a field of a parameter block, whose planner has bounded the value.
+[[nodiscard]] constexpr std::int32_t narrowed(std::int64_t value) { return static_cast<std::int32_t>(value); }
 
 /// How much memory a product may take for itself, to be faster.
 enum class Room : std::uint8_t { ample, tight };
