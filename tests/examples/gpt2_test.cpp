@@ -42,6 +42,24 @@ TEST_CASE("tokens one at a time through the cache give the logits of the whole p
   CHECK(max(abs(expected(3) - expected(4))).item<float>() > 0.1);
 }
 
+TEST_CASE("quantised weights move the logits less, the more bits they have") {
+  const ScratchFolder folder;
+  io::save_safetensors(folder.path("model.safetensors"), random_weights());
+  const auto logits_with = [&](std::optional<WeightFormat> format) {
+    Gpt2 model(folder.path("model.safetensors"), format);
+    return model.logits(model.advance(tensor({3, 39, 0, 7})));
+  };
+  const Tensor expected = logits_with({});
+  const auto error_with = [&](WeightFormat format) {
+    return (linalg::norm(logits_with(format) - expected) / linalg::norm(expected)).item<double>();
+  };
+  // Each is within a few of its format's steps.
+  const double eight_bits = error_with(WeightFormat::int8);
+  const double four_bits = error_with(WeightFormat::int4);
+  CHECK((0 < eight_bits && eight_bits < 3.0 / 127));
+  CHECK((eight_bits < four_bits && four_bits < 3.0 / 7));
+}
+
 TEST_CASE("the tokenizer merges inside words, the earliest merge first") {
   const ScratchFolder folder;
   const Tokenizer tokenizer(folder.write("merges.txt", "#version: 0.2\nb c\na b\n\xC4\xA0 a\n\xC4\xA0\x61 bc\n' s\n"));

@@ -117,6 +117,22 @@ Case gather_case(DType dtype, Size size, View view = View::dense) {
           .epsilons = 8};
 }
 
+/// The second of three segments is empty.
+Case segment_case(DType dtype, Size size) {
+  const Index border = size.rows / 3;
+  const auto reference = [size, border](Arrays x) {
+    return product_with(x[0], size.outputs, [&](Index row, Index j, Index k) {
+      return x[1].values[((row < border ? 0 : 2) * size.outputs + j) * size.inputs + k].real();
+    });
+  };
+  return {.expression = text("segment_matmul(a, b, tensor([0, ", border, ", ", border, ", ", size.rows, "]))"),
+          .inputs = {{dtype, {size.rows, size.inputs}, View::dense, uniform(-2, 2)},
+                     {dtype, {3, size.outputs, size.inputs}, View::dense, uniform(-2, 2)}},
+          .result = dtype,
+          .reference = reference,
+          .epsilons = 8};
+}
+
 Real operate(std::string_view name, Real a, Real b) {
   if (name == "plus" || std::isnan(a) || std::isnan(b)) return a + b;
   return name == "min" ? std::min(a, b) : std::max(a, b);
@@ -197,6 +213,7 @@ void add_lowbit_cases(Cases& cases) {
                .reference = [](Arrays x) { return Expected{pruned(x[0])}; }});
     for (const Size size : {Size{1, 1, 1}, {33, 16, 130}, {20, 1031, 7}, {2, 9000, 16}})
       cases.add(gather_case(dtype, size));
+    cases.add(segment_case(dtype, {20, 67, 9}));
   }
   for (const View view : awkward_views) {
     cases.add(quantized_case(formats()[2], f16, {6, 40, 9}, view));
