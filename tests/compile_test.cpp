@@ -109,11 +109,11 @@ TEST_CASE("a function is traced once for each signature") {
   CHECK(traces == 6);
 
   const auto scaled =
-      compile([&](const Tensor& x, const Tensor& factor) { return ++traces, x * factor; }, {.most_signatures = 1});
+      compile([&](const Tensor& x, const Tensor& factor) { return ++traces, x * factor; }, {.max_signatures = 1});
   for (const double factor : {2.0, 3.0})
     CHECK(content(scaled(ones({1}, {.dtype = f16}), factor * 65536)) == Content{f32, {1}, {factor * 65536}});
   CHECK(traces == 7);
-  CHECK_ERROR(value, "most_signatures", compile([] {}, {.most_signatures = 0}));
+  CHECK_ERROR(value, "max_signatures", compile([] {}, {.max_signatures = 0}));
 }
 
 TEST_CASE("arguments and results may be structs and containers") {

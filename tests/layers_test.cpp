@@ -146,8 +146,8 @@ TEST_CASE("random convolutions match a plain loop, and their transposes are adjo
                                              {.stride = options.stride,
                                               .padding = options.padding,
                                               .output_padding = unread,
-                                              .groups = groups,
-                                              .dilation = options.dilation});
+                                              .dilation = options.dilation,
+                                              .groups = groups});
     REQUIRE(back.shape() == in);
     CHECK(sum(back * x).item<double>() == sum((y - reshape(options.bias.value(), {-1, 1, 1})) * probe).item<double>());
   }

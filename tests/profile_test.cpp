@@ -49,7 +49,7 @@ TEST_CASE("profilers nest, see only their own thread, and keep only so many laun
   const Profiler outer;
   x += 1;
   {
-    const Profiler inner({.most_launches = 5});
+    const Profiler inner({.max_launches = 5});
     for (int i = 0; i < 600; ++i) x += 1;
     std::thread([&] { x += 1; }).join();
     const Profile profile = inner.profile();
@@ -57,7 +57,7 @@ TEST_CASE("profilers nest, see only their own thread, and keep only so many laun
   }
   CHECK(outer.profile().launches.size() == 601);
   CHECK(sum(x).item<int>() == 4 * 603);
-  CHECK_ERROR(value, "most_launches", Profiler({.most_launches = -1}));
+  CHECK_ERROR(value, "max_launches", Profiler({.max_launches = -1}));
 }
 
 TEST_CASE("a profile is shown as a table and as a trace") {

@@ -148,7 +148,7 @@ TEST_CASE("sparse: what is not stored takes no part in arithmetic") {
   CHECK(content(sparse::matmul(small(), tensor({infinity, nan, 1.0}))) == Content{f32, {2}, {infinity, -3}});
   CHECK(content(to_dense(scale(small(), infinity))) == Content{f32, {2, 3}, {infinity, 0, infinity, 0, 0, -infinity}});
   CHECK(sparse::subtract(small(), small()).nnz() == 3);
-  CHECK(prune(small().with_values(tensor({nan, 2.0, -3.0})), {.tolerance = 2}).nnz() == 2);
+  CHECK(prune(small().with_values(tensor({nan, 2.0, -3.0})), {.tol = 2}).nnz() == 2);
 }
 
 TEST_CASE("sparse: products and merges of two matrices have the pattern and the values of the definition") {

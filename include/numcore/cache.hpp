@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -10,11 +11,12 @@
 #include <vector>
 
 #include "numcore/device.hpp"
+#include "numcore/dims.hpp"
 
 namespace numcore::cache {
 
 struct Usage {
-  std::string folder = {};  ///< Empty if no variable names one, and nothing is kept.
+  std::filesystem::path folder = {};  ///< Empty if no variable names one, and nothing is kept.
   std::size_t entries = 0;
   std::uint64_t bytes = 0;
   std::uint64_t limit = 0;
@@ -47,7 +49,7 @@ struct Activity {
 [[nodiscard]] NUMCORE_API std::vector<std::string> loaded_variants(Device device = current_device());
 
 /// The variants in a file, one a line, as `NUMCORE_RECORD_KERNELS` writes them.
-[[nodiscard]] NUMCORE_API std::vector<std::string> read_variants(const std::string& path);
+[[nodiscard]] NUMCORE_API std::vector<std::string> read_variants(const std::filesystem::path& path);
 
 struct Progress {
   std::size_t done = 0;
@@ -64,7 +66,7 @@ struct WarmOptions {
   /// Only the variants that match this shell pattern, such as "*gemm*BF16*".
   std::string pattern = "*";
   /// By default as many as the CPU backend has.
-  std::optional<int> threads = {};
+  std::optional<Int> threads = {};
   /// Called after each variant, one call at a time, from any thread. An exception from it stops the work.
   std::function<void(const Progress&)> progress = {};
 };

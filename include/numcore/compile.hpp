@@ -18,9 +18,9 @@
 
 namespace numcore {
 
-struct TraceOptions {
+struct CompileOptions {
   ByName by_name = {};
-  Int most_signatures = 32;  ///< Past this many, the one that was used longest ago is forgotten.
+  Int max_signatures = 32;  ///< Past this many, the one that was used longest ago is forgotten.
 };
 
 namespace detail {
@@ -62,7 +62,7 @@ class NUMCORE_API Compiler {
  public:
   using Body = std::function<Outcome(const Tensors&)>;
 
-  explicit Compiler(const TraceOptions& options);
+  explicit Compiler(const CompileOptions& options);
 
   /// Nothing if the function has to be called as it is.
   [[nodiscard]] std::optional<Outcome> call(const Signature& signature, const Body& body) const;
@@ -114,7 +114,7 @@ concept TakesLifted =
 template <class F>
 class Compiled {
  public:
-  explicit Compiled(F f, const TraceOptions& options = {})
+  explicit Compiled(F f, const CompileOptions& options = {})
       : f_(std::make_shared<const F>(std::move(f))), compiler_(options) {}
 
   template <class... Arguments>
@@ -201,7 +201,7 @@ class Compiled {
 /// Only the first call runs the C++ of `f`, so whatever varies has to be an argument, or the elements of a tensor.
 /// Reading a tensor on the host, or a shape that depends on elements, is an `unsupported` error.
 template <class F>
-[[nodiscard]] Compiled<F> compile(F f, const TraceOptions& options = {}) {
+[[nodiscard]] Compiled<F> compile(F f, const CompileOptions& options = {}) {
   return Compiled<F>(std::move(f), options);
 }
 

@@ -94,8 +94,7 @@ struct MeshgridOptions {
 };
 
 /// One coordinate grid for each vector in `xs`.
-[[nodiscard]] NUMCORE_API std::vector<Tensor> meshgrid(const std::vector<Tensor>& xs,
-                                                       const MeshgridOptions& options = {});
+[[nodiscard]] NUMCORE_API Tensors meshgrid(const Tensors& xs, const MeshgridOptions& options = {});
 
 struct OneHotOptions {
   ByName by_name = {};

@@ -73,7 +73,7 @@ struct ShiftOptions {
 
 struct FrequencyOptions {
   ByName by_name = {};
-  double d = 1;  ///< The spacing of the samples.
+  AnyReal d = 1;  ///< The spacing of the samples.
   DType dtype = f32;
   std::optional<Device> device = {};
 };

@@ -53,9 +53,9 @@ class NUMCORE_API Tape {
 struct CheckGradientsOptions {
   ByName by_name = {};
   Int order = 2;
-  std::optional<double> step = {};       ///< By default 1e-6 in double precision, and 2e-3 in single.
-  std::optional<double> tolerance = {};  ///< Relative to the derivative. By default 1e-6 or 1e-2.
-  bool forward_mode = true;              ///< Whether `jvp` is checked too.
+  std::optional<AnyReal> step = {};  ///< By default 1e-6 in double precision, and 2e-3 in single.
+  std::optional<AnyReal> tol = {};   ///< Relative to the derivative. By default 1e-6 or 1e-2.
+  bool forward_mode = true;          ///< Whether `jvp` is checked too.
   std::uint64_t seed = 0;
 };
 

@@ -29,7 +29,7 @@ struct TakeOptions {
 /// A copy of `x` with `value` where the bool `mask` is true. Both broadcast to `x`, whose dtype the result keeps.
 [[nodiscard]] NUMCORE_API Tensor masked_fill(const Tensor& x, const Tensor& mask, const Operand& value);
 /// For each axis, the coordinates of the elements that are not zero, in row-major order. Waits for the device.
-[[nodiscard]] NUMCORE_API std::vector<Tensor> nonzero(const Tensor& x);
+[[nodiscard]] NUMCORE_API Tensors nonzero(const Tensor& x);
 
 struct BincountOptions {
   ByName by_name = {};
@@ -56,7 +56,7 @@ struct IndexPutOptions {
 };
 
 /// `values` at `x[indices[0], indices[1] ...]`. The indices broadcast together, and the values to what they choose.
-[[nodiscard]] NUMCORE_API Tensor index_put(const Tensor& x, const std::vector<Tensor>& indices, const Operand& values,
+[[nodiscard]] NUMCORE_API Tensor index_put(const Tensor& x, const Tensors& indices, const Operand& values,
                                            const IndexPutOptions& options = {});
 
 enum class ScatterReduction : std::uint8_t {

@@ -25,8 +25,7 @@ struct MatmulOptions {
 [[nodiscard]] NUMCORE_API Tensor matmul(const Tensor& a, const Tensor& b, const MatmulOptions& options = {});
 
 /// Einstein summation, as in `einsum("bij,bjk->bik", {a, b})`. Operands are contracted in pairs, cheapest first.
-[[nodiscard]] NUMCORE_API Tensor einsum(std::string_view spec, const std::vector<Tensor>& xs,
-                                        const MatmulOptions& options = {});
+[[nodiscard]] NUMCORE_API Tensor einsum(std::string_view spec, const Tensors& xs, const MatmulOptions& options = {});
 
 /// The sum of products over the last `axes` axes of `a` and the first of `b`.
 [[nodiscard]] NUMCORE_API Tensor tensordot(const Tensor& a, const Tensor& b, Int axes = 2);

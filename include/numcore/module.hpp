@@ -50,7 +50,7 @@ struct SpecializationConstant {
 };
 
 /// An option that the language has no use for is a `value` error.
-struct CompileOptions {
+struct ModuleOptions {
   ByName by_name = {};
   /// What compiler messages call the source; by default its file's path.
   std::string name = {};
@@ -87,17 +87,17 @@ struct KernelResources {
 class NUMCORE_API Module {
  public:
   /// CUDA C++, through NVRTC. The toolkit's headers are found if they are installed beside it.
-  [[nodiscard]] static Module from_cuda(const Source& source, const CompileOptions& options = {});
+  [[nodiscard]] static Module from_cuda(const Source& source, const ModuleOptions& options = {});
   /// PTX. The driver assembles it at the first launch, so most errors in it are found only then, or by `resources()`.
-  [[nodiscard]] static Module from_ptx(const Source& source, const CompileOptions& options = {});
+  [[nodiscard]] static Module from_ptx(const Source& source, const ModuleOptions& options = {});
   /// The same code as PTX for several architectures. Each GPU takes the newest that it can run.
-  [[nodiscard]] static Module from_ptx(std::span<const std::string_view> targets, const CompileOptions& options = {});
+  [[nodiscard]] static Module from_ptx(std::span<const std::string_view> targets, const ModuleOptions& options = {});
   /// A compute shader for Vulkan 1.2. Its parameters are its buffers, by set and binding, then its push constants.
-  [[nodiscard]] static Module from_glsl(const Source& source, const CompileOptions& options = {});
+  [[nodiscard]] static Module from_glsl(const Source& source, const ModuleOptions& options = {});
   /// The same, already compiled. It is validated first.
-  [[nodiscard]] static Module from_spirv(const Source& source, const CompileOptions& options = {});
+  [[nodiscard]] static Module from_spirv(const Source& source, const ModuleOptions& options = {});
   /// One kernel in numcore's dialect, for CUDA and Vulkan alike. Its parameters are the fields of its `PARAMS`.
-  [[nodiscard]] static Module from_portable(const Source& source, const CompileOptions& options = {});
+  [[nodiscard]] static Module from_portable(const Source& source, const ModuleOptions& options = {});
 
   /// A move copies, so that no handle is ever empty.
   Module(const Module&) = default;

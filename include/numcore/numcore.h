@@ -75,7 +75,13 @@ enum {
   NUMCORE_KIND_STRING,
   NUMCORE_KIND_LIST,
   NUMCORE_KIND_TENSOR,
-  NUMCORE_KIND_GENERATOR /* From the operation "random.generator". */
+  /* The rest come from operations, such as "random.generator" and "sparse.from_coo", and are passed on to others. */
+  NUMCORE_KIND_GENERATOR,
+  NUMCORE_KIND_SPARSE_MATRIX,
+  NUMCORE_KIND_FACTORIZATION,
+  NUMCORE_KIND_LINEAR_OPERATOR,
+  NUMCORE_KIND_QUANTIZED_MATRIX,
+  NUMCORE_KIND_PRUNED_MATRIX
 };
 
 NUMCORE_C_API numcore_status numcore_make_none(numcore_value** result);

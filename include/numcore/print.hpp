@@ -12,10 +12,10 @@ namespace numcore {
 /// As in `numpy.set_printoptions`.
 struct PrintOptions {
   ByName by_name = {};
-  int precision = 8;     ///< The most digits after the point.
+  Int precision = 8;     ///< The most digits after the point.
   Int threshold = 1000;  ///< A tensor with more elements shows only its edges.
-  int edge_items = 3;    ///< Entries shown at each end of a shortened axis.
-  int line_width = 75;
+  Int edge_items = 3;    ///< Entries shown at each end of a shortened axis.
+  Int line_width = 75;
 };
 
 /// The text of NumPy's `str(x)`. It waits for the device, and reads only the elements that it shows.

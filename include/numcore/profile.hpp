@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <iosfwd>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "numcore/device.hpp"
+#include "numcore/dims.hpp"
 
 namespace numcore {
 
@@ -36,14 +38,14 @@ struct Profile {
 
   std::vector<Total> totals = {};     ///< The one that took longest comes first.
   std::vector<Launch> launches = {};  ///< In the order in which they started.
-  /// How many launches are in the totals alone: those past `most_launches`, and those that are untimed.
+  /// How many launches are in the totals alone: those past `max_launches`, and those that are untimed.
   std::int64_t unlisted_launches = 0;
 };
 
 struct ProfilerOptions {
   ByName by_name = {};
   /// How many launches are kept one by one, which bounds the profiler's memory. The totals count them all.
-  std::int64_t most_launches = 100'000;
+  Int max_launches = 100'000;
 };
 
 /// Times the kernels that this thread launches while it lives, on any device. Scopes nest, and each sees them all.
@@ -69,6 +71,6 @@ NUMCORE_API std::ostream& operator<<(std::ostream& stream, const Profile& profil
 /// The launches as JSON in the Trace Event Format, which Perfetto and chrome://tracing show as a timeline.
 [[nodiscard]] NUMCORE_API std::string to_chrome_trace(const Profile& profile);
 /// Writes that to a file, whole or not at all. A failure is an `io` error.
-NUMCORE_API void save_chrome_trace(const std::string& path, const Profile& profile);
+NUMCORE_API void save_chrome_trace(const std::filesystem::path& path, const Profile& profile);
 
 }  // namespace numcore

@@ -7,6 +7,10 @@
 
 #include "numcore/tensor.hpp"
 
+namespace numcore::detail {
+struct GeneratorAccess;
+}  // namespace numcore::detail
+
 namespace numcore::random {
 
 enum class Engine : std::uint8_t {
@@ -55,18 +59,19 @@ class NUMCORE_API Generator {
   void advance(std::uint64_t blocks) const;
 
  private:
-  friend struct GeneratorAccess;
+  friend struct detail::GeneratorAccess;
   struct State;
   std::shared_ptr<State> state_;
 };
 
-struct BitsOptions {
+/// For a draw whose dtype is fixed.
+struct DrawOptions {
   ByName by_name = {};
   std::optional<Device> device = {};
 };
 
 /// Raw `u32` words. Element `i` is word `i % 4` of block `offset + i / 4`.
-[[nodiscard]] NUMCORE_API Tensor bits(const Generator& generator, const Shape& shape, const BitsOptions& options = {});
+[[nodiscard]] NUMCORE_API Tensor bits(const Generator& generator, const Shape& shape, const DrawOptions& options = {});
 
 struct UniformOptions {
   ByName by_name = {};
@@ -155,12 +160,6 @@ struct FloatOptions {
 /// Floats from Fisher's F distribution.
 [[nodiscard]] NUMCORE_API Tensor f(const Generator& generator, const Shape& shape, double df1, double df2,
                                    const FloatOptions& options = {});
-
-/// For a draw whose dtype is fixed.
-struct DrawOptions {
-  ByName by_name = {};
-  std::optional<Device> device = {};
-};
 
 /// Bools that are true with the chance `p`.
 [[nodiscard]] NUMCORE_API Tensor bernoulli(const Generator& generator, const Shape& shape, double p,

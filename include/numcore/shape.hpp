@@ -43,21 +43,21 @@ struct AxisOptions {
 };
 
 /// Views of `sections` equal parts.
-[[nodiscard]] NUMCORE_API std::vector<Tensor> split(const Tensor& x, Int sections, const AxisOptions& options = {});
+[[nodiscard]] NUMCORE_API Tensors split(const Tensor& x, Int sections, const AxisOptions& options = {});
 /// Views of the parts between these positions: `{2, 7}` gives `:2`, `2:7` and `7:`.
-[[nodiscard]] NUMCORE_API std::vector<Tensor> split(const Tensor& x, const std::vector<std::int64_t>& indices,
-                                                    const AxisOptions& options = {});
-[[nodiscard]] inline std::vector<Tensor> split(const Tensor& x, std::initializer_list<Int> indices,
-                                               const AxisOptions& options = {}) {
+[[nodiscard]] NUMCORE_API Tensors split(const Tensor& x, const std::vector<std::int64_t>& indices,
+                                        const AxisOptions& options = {});
+[[nodiscard]] inline Tensors split(const Tensor& x, std::initializer_list<Int> indices,
+                                   const AxisOptions& options = {}) {
   return split(x, std::vector<std::int64_t>(indices.begin(), indices.end()), options);
 }
 
 /// `x` if it is row-major with no gaps, else such a copy.
 [[nodiscard]] NUMCORE_API Tensor contiguous(const Tensor& x);
 /// The tensors joined along an existing axis, in their promoted dtype.
-[[nodiscard]] NUMCORE_API Tensor concat(const std::vector<Tensor>& xs, const AxisOptions& options = {});
+[[nodiscard]] NUMCORE_API Tensor concat(const Tensors& xs, const AxisOptions& options = {});
 /// Tensors of one shape joined along a new axis.
-[[nodiscard]] NUMCORE_API Tensor stack(const std::vector<Tensor>& xs, const AxisOptions& options = {});
+[[nodiscard]] NUMCORE_API Tensor stack(const Tensors& xs, const AxisOptions& options = {});
 /// The whole of `x` repeated `reps[i]` times along each of the last axes.
 [[nodiscard]] NUMCORE_API Tensor tile(const Tensor& x, const Dims& reps);
 

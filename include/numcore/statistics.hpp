@@ -27,8 +27,8 @@ enum class QuantileMethod : std::uint8_t {
 struct QuantileOptions {
   ByName by_name = {};
   Axes axis = all_axes;
-  QuantileMethod method = QuantileMethod::linear;
   bool keepdims = false;
+  QuantileMethod method = QuantileMethod::linear;
 };
 
 /// The value that has the fraction `q` of the elements below it. `q` outside 0 to 1 is a `value` error.
@@ -95,8 +95,8 @@ namespace stats {
 struct MomentOptions {
   ByName by_name = {};
   Axes axis = 0;
-  bool bias = true;  ///< If false, the estimate is corrected for the size of the sample, where that is large enough.
   bool keepdims = false;
+  bool bias = true;  ///< If false, the estimate is corrected for the size of the sample, where that is large enough.
 };
 
 /// The third standardised moment; NaN for equal elements.

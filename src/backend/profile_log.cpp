@@ -116,7 +116,7 @@ ProfileLog::Launch ProfileLog::count(const ProfiledKernel& kernel, std::int64_t 
 void ProfileLog::add_timed(const Launch& launch) {
   ++launch.entry->second.timed_launches;
   launch.entry->second.seconds += launch.seconds;
-  if (launches_.size() < most_launches_) launches_.push_back(launch);
+  if (launches_.size() < max_launches_) launches_.push_back(launch);
 }
 
 void ProfileLog::drain(Queue& queue, std::size_t most_left) {

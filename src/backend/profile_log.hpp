@@ -63,7 +63,7 @@ class ProfileLog {
     const Scope* const outer;
   };
 
-  explicit ProfileLog(std::size_t most_launches) : most_launches_(most_launches) {}
+  explicit ProfileLog(std::size_t max_launches) : max_launches_(max_launches) {}
 
   /// From now on this log, which must never be destroyed, hears of every thread's kernels.
   void listen_to_process() noexcept;
@@ -118,7 +118,7 @@ class ProfileLog {
   void drain(Queue& queue, std::size_t most_left);
   [[nodiscard]] double seconds_at(ProfileClock::time_point time) const;
 
-  std::size_t most_launches_;
+  std::size_t max_launches_;
   ProfileClock::time_point began_ = ProfileClock::now();
   ForkSafeMutex mutex_;
   std::map<Name, Counts, ByView> counts_;

@@ -22,7 +22,7 @@ void check_definition(std::string_view operation, const Definition& definition) 
 }
 
 std::shared_ptr<detail::ModuleState> make_state(std::string_view operation, Language language,
-                                                std::vector<Source> sources, CompileOptions options) {
+                                                std::vector<Source> sources, ModuleOptions options) {
   const auto allow = [&](const char* option, bool is_given, std::initializer_list<Language> languages) {
     if (is_given && std::ranges::find(languages, language) == languages.end()) {
       fail(ErrorKind::value, "{}: the option '{}' has no meaning for this language", operation, option);
@@ -64,27 +64,27 @@ std::string list_of(const gpu::UserCode& code, std::string KernelSignature::*mem
 
 }  // namespace
 
-Module Module::from_cuda(const Source& source, const CompileOptions& options) {
+Module Module::from_cuda(const Source& source, const ModuleOptions& options) {
   return Module(make_state("from_cuda", Language::cuda, {source}, options));
 }
 
-Module Module::from_ptx(const Source& source, const CompileOptions& options) {
+Module Module::from_ptx(const Source& source, const ModuleOptions& options) {
   return Module(make_state("from_ptx", Language::ptx, {source}, options));
 }
 
-Module Module::from_ptx(std::span<const std::string_view> targets, const CompileOptions& options) {
+Module Module::from_ptx(std::span<const std::string_view> targets, const ModuleOptions& options) {
   return Module(make_state("from_ptx", Language::ptx, {targets.begin(), targets.end()}, options));
 }
 
-Module Module::from_glsl(const Source& source, const CompileOptions& options) {
+Module Module::from_glsl(const Source& source, const ModuleOptions& options) {
   return Module(make_state("from_glsl", Language::glsl, {source}, options));
 }
 
-Module Module::from_spirv(const Source& source, const CompileOptions& options) {
+Module Module::from_spirv(const Source& source, const ModuleOptions& options) {
   return Module(make_state("from_spirv", Language::spirv, {source}, options));
 }
 
-Module Module::from_portable(const Source& source, const CompileOptions& options) {
+Module Module::from_portable(const Source& source, const ModuleOptions& options) {
   return Module(make_state("from_portable", Language::portable, {source}, options));
 }
 

@@ -148,6 +148,11 @@ numcore_kind kind_of(const Value& value) {
   if (value.get_if<List>() != nullptr) return NUMCORE_KIND_LIST;
   if (value.get_if<Tensor>() != nullptr) return NUMCORE_KIND_TENSOR;
   if (value.get_if<random::Generator>() != nullptr) return NUMCORE_KIND_GENERATOR;
+  if (value.get_if<sparse::Matrix>() != nullptr) return NUMCORE_KIND_SPARSE_MATRIX;
+  if (value.get_if<sparse::Factorization>() != nullptr) return NUMCORE_KIND_FACTORIZATION;
+  if (value.get_if<sparse::LinearOperator>() != nullptr) return NUMCORE_KIND_LINEAR_OPERATOR;
+  if (value.get_if<QuantizedMatrix>() != nullptr) return NUMCORE_KIND_QUANTIZED_MATRIX;
+  if (value.get_if<sparse::PrunedMatrix>() != nullptr) return NUMCORE_KIND_PRUNED_MATRIX;
   fail(ErrorKind::unsupported, "numcore_get_kind: C has no kind for {}", describe(value));
 }
 

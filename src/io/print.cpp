@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 #include <ostream>
 
 #include "core/format.hpp"
@@ -16,7 +17,7 @@ namespace numcore {
 namespace {
 
 bool is_shortened(const Tensor& x, int axis, const PrintOptions& options) {
-  return x.size() > options.threshold && x.shape()[axis] > 2 * std::int64_t{options.edge_items};
+  return x.size() > options.threshold && x.shape()[axis] - options.edge_items > options.edge_items;
 }
 
 /// `part` of `whole`, without the middle of each shortened axis from `axis` on. Only the corners are ever copied.
@@ -57,7 +58,7 @@ class Layout {
   void write_axis(int axis) {
     const bool shortened = is_shortened(x_, axis, options_);
     const bool innermost = axis == x_.rank() - 1;
-    const std::int64_t entries = shortened ? 2 * std::int64_t{options_.edge_items} + 1 : x_.shape()[axis];
+    const std::int64_t entries = shortened ? 2 * options_.edge_items + 1 : x_.shape()[axis];
     text_ += '[';
     for (std::int64_t entry = 0; entry < entries; ++entry) {
       const bool gap = shortened && entry == options_.edge_items;
@@ -110,7 +111,8 @@ std::string to_string(const Tensor& x, const PrintOptions& options) {
   if (x.size() == 0) return "[]";
   const std::vector<Scalar> elements = read_elements(corners(x, x, 0, options));
   if (x.rank() == 0) return io::lone_text(elements.front(), x.dtype());
-  return Layout(x, options, io::aligned_texts(elements, x.dtype(), options.precision)).text();
+  const auto precision = static_cast<int>(std::min<std::int64_t>(options.precision, std::numeric_limits<int>::max()));
+  return Layout(x, options, io::aligned_texts(elements, x.dtype(), precision)).text();
 }
 
 std::ostream& operator<<(std::ostream& stream, const Tensor& x) { return stream << to_string(x); }

@@ -76,7 +76,7 @@ struct ProcessProfile {
     for (const char* piece : {"NUMCORE_PROFILE: ", error.what(), "\n"}) static_cast<void>(std::fputs(piece, stderr));
   }
 
-  ProfileLog log{static_cast<std::size_t>(ProfilerOptions().most_launches)};
+  ProfileLog log{static_cast<std::size_t>(ProfilerOptions().max_launches)};
   std::string trace_path;
   pid_t process = ::getpid();
 };
@@ -87,17 +87,17 @@ struct ProcessProfile {
 extern "C" const bool numcore_profiles_process = ProcessProfile::start();
 
 struct Profiler::State {
-  explicit State(std::size_t most_launches) : log(most_launches) {}
+  explicit State(std::size_t max_launches) : log(max_launches) {}
 
   ProfileLog log;
   ProfileLog::Scope scope{log};
 };
 
 Profiler::Profiler(const ProfilerOptions& options) {
-  if (options.most_launches < 0) {
-    fail(ErrorKind::value, "Profiler: most_launches must not be negative: {}", options.most_launches);
+  if (options.max_launches < 0) {
+    fail(ErrorKind::value, "Profiler: max_launches must not be negative: {}", options.max_launches);
   }
-  state_ = std::make_unique<State>(static_cast<std::size_t>(options.most_launches));
+  state_ = std::make_unique<State>(static_cast<std::size_t>(options.max_launches));
 }
 
 Profiler::~Profiler() = default;
@@ -167,7 +167,7 @@ std::string to_chrome_trace(const Profile& profile) {
   return json + "\n]}\n";
 }
 
-void save_chrome_trace(const std::string& path, const Profile& profile) {
+void save_chrome_trace(const std::filesystem::path& path, const Profile& profile) {
   io::write_file("save_chrome_trace", path, {io::bytes_of(to_chrome_trace(profile))});
 }
 

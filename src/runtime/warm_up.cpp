@@ -88,12 +88,13 @@ std::vector<std::string> loaded_variants(Device device) {
   return {};
 }
 
-std::vector<std::string> read_variants(const std::string& path) {
+std::vector<std::string> read_variants(const std::filesystem::path& path) {
   std::ifstream file(path);
   std::vector<std::string> names;
   for (std::string line; std::getline(file, line);) names.push_back(line);
   if (!file.eof()) {
-    fail(ErrorKind::io, "cache::read_variants: cannot read {}: {}", path, std::generic_category().message(errno));
+    fail(ErrorKind::io, "cache::read_variants: cannot read {}: {}", path.string(),
+         std::generic_category().message(errno));
   }
   return names;
 }

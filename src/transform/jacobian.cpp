@@ -60,7 +60,7 @@ class Checker {
                const Tensor& gradient, int order) {
     const bool is_double = part_type(xs[input].dtype()) == f64;
     const double step = options_.step.value_or(is_double ? 1e-6 : 2e-3);
-    const double tolerance = options_.tolerance.value_or(is_double ? 1e-6 : 1e-2);
+    const double tolerance = options_.tol.value_or(is_double ? 1e-6 : 1e-2);
     Tensors tangents(xs.size());
     const Tensor direction = tangents[input] = direction_for(xs[input]);
     const auto moved_by = [&](double distance) {
@@ -132,10 +132,8 @@ Tensors detail::jacobian(const std::function<Tensor(const Tensors&)>& f, const T
 
 GradientCheck detail::check_gradients(const TensorFunction& f, const Tensors& xs,
                                       const CheckGradientsOptions& options) {
-  if (options.order < 1 || options.order > 4 || !(options.step.value_or(1) > 0) ||
-      !(options.tolerance.value_or(0) >= 0)) {
-    fail(ErrorKind::value,
-         "check_gradients: needs an order from 1 to 4, a positive step and a tolerance of at least 0");
+  if (options.order < 1 || options.order > 4 || !(options.step.value_or(1) > 0) || !(options.tol.value_or(0) >= 0)) {
+    fail(ErrorKind::value, "check_gradients: needs an order from 1 to 4, a positive step and a tol of at least 0");
   }
   for (const Tensor& x : xs) {
     require_float("check_gradients", x);

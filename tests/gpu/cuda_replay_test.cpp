@@ -211,7 +211,7 @@ TEST_CASE("a replay and a profiler outlive the driver") {
 TEST_CASE("a profiler times each kernel between events and holds few of them") {
   Diamond diamond;
   {
-    const Profiler profiler({.most_launches = 10});
+    const Profiler profiler({.max_launches = 10});
     for (int round = 0; round < 400; ++round) diamond.run();
     CHECK(fake_cuda().events < 520);
     const Profile profile = profiler.profile();

@@ -69,6 +69,25 @@ static void test_calls(void) {
   FAILS(INDEX, "list of 2", numcore_list_item(halves, 2, next()));
 }
 
+static numcore_kind kind_of_result(const char* operation, numcore_value* argument) {
+  numcore_kind kind = NUMCORE_KIND_NONE;
+  OK(numcore_call(operation, &argument, 1, NULL, 0, next()));
+  OK(numcore_get_kind(last(), &kind));
+  return kind;
+}
+
+static void test_kinds_of_objects(void) {
+  numcore_value* four = integer(4);
+  OK(numcore_call("eye", &four, 1, NULL, 0, next()));
+  numcore_value* dense = last();
+  CHECK(kind_of_result("quantize", dense) == NUMCORE_KIND_QUANTIZED_MATRIX);
+  CHECK(kind_of_result("sparse.prune_24", dense) == NUMCORE_KIND_PRUNED_MATRIX);
+  CHECK(kind_of_result("sparse.from_dense", dense) == NUMCORE_KIND_SPARSE_MATRIX);
+  numcore_value* sparse = last();
+  CHECK(kind_of_result("sparse.lu", sparse) == NUMCORE_KIND_FACTORIZATION);
+  CHECK(kind_of_result("sparse.ilu", sparse) == NUMCORE_KIND_LINEAR_OPERATOR);
+}
+
 /* The first block of Philox4x32-10 for a key of zero is among its authors' test vectors. */
 static void test_generators(void) {
   numcore_value* seed = integer(0);
@@ -179,6 +198,7 @@ int main(void) {
   numcore_release(probe);
   test_calls();
   test_generators();
+  test_kinds_of_objects();
   test_values();
   test_errors();
   test_slices();

@@ -59,7 +59,7 @@ void show_cache(std::ostream& out, bool as_json) {
     out << json::cache_usage(usage) << '\n';
     return;
   }
-  print_table(out, {{"folder", usage.folder.empty() ? "none; set NUMCORE_CACHE_DIR" : usage.folder},
+  print_table(out, {{"folder", usage.folder.empty() ? "none; set NUMCORE_CACHE_DIR" : usage.folder.string()},
                     {"entries", text(usage.entries)},
                     {"size", mebibytes(usage.bytes)},
                     {"limit", mebibytes(usage.limit)}});

@@ -132,7 +132,7 @@ std::string operations(std::span<const registry::Operation> listed) {
 }
 
 std::string cache_usage(const cache::Usage& usage) {
-  return line_of({{"folder", text_or_null(usage.folder)},
+  return line_of({{"folder", text_or_null(usage.folder.string())},
                   {"entries", usage.entries},
                   {"bytes", usage.bytes},
                   {"limit", usage.limit}});

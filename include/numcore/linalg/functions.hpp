@@ -22,7 +22,7 @@ namespace numcore::linalg {
 /// The principal square root.
 [[nodiscard]] NUMCORE_API Tensor sqrtm(const Tensor& a);
 /// The principal value of `a^t`. For a whole `t` it is `matrix_power`.
-[[nodiscard]] NUMCORE_API Tensor fractional_matrix_power(const Tensor& a, AnyReal t);
+[[nodiscard]] NUMCORE_API Tensor fractional_matrix_power(const Tensor& a, double t);
 /// The matrix that has 1 or -1 for each eigenvalue, as its real part is positive or negative. None may be zero.
 [[nodiscard]] NUMCORE_API Tensor signm(const Tensor& a);
 

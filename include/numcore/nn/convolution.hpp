@@ -29,8 +29,8 @@ struct ConvTransposeOptions {
   Dims stride = 1;
   Dims padding = 0;         ///< What is cut from both sides of the result,
   Dims output_padding = 0;  ///< and added at its end. It is less than the stride or than the dilation.
-  Int groups = 1;
   Dims dilation = 1;
+  Int groups = 1;
 };
 
 /// The adjoint of `conv1d`, for `w` of [channels, filters / groups, taps].

@@ -36,15 +36,15 @@ struct RmsNormOptions {
 [[nodiscard]] NUMCORE_API Tensor layer_norm(const Tensor& x, const NormOptions& options = {});
 [[nodiscard]] NUMCORE_API Tensor rms_norm(const Tensor& x, const RmsNormOptions& options = {});
 
-struct NormalizedSum {
+struct AddNormResult {
   Tensor normalized;
   Tensor sum;
 };
 
 /// The same for `x + residual`, which is returned too, in one pass.
-[[nodiscard]] NUMCORE_API NormalizedSum add_layer_norm(const Tensor& x, const Tensor& residual,
+[[nodiscard]] NUMCORE_API AddNormResult add_layer_norm(const Tensor& x, const Tensor& residual,
                                                        const NormOptions& options = {});
-[[nodiscard]] NUMCORE_API NormalizedSum add_rms_norm(const Tensor& x, const Tensor& residual,
+[[nodiscard]] NUMCORE_API AddNormResult add_rms_norm(const Tensor& x, const Tensor& residual,
                                                      const RmsNormOptions& options = {});
 
 // In the rest `x` is [batch, channels, ...], and the vectors have an element for each channel.

@@ -91,10 +91,10 @@ NUMCORE_API std::ostream& operator<<(std::ostream& stream, const Matrix& a);
 
 struct PruneOptions {
   ByName by_name = {};
-  AnyReal tolerance = 0;
+  AnyReal tol = 0;
 };
 
-/// Without the entries whose magnitude is at most the tolerance.
+/// Without the entries whose magnitude is at most `tol`.
 [[nodiscard]] NUMCORE_API Matrix prune(const Matrix& a, const PruneOptions& options = {});
 
 /// `a @ x` and `x @ a`, where `x` is a vector, a matrix or a batch of matrices.

@@ -21,7 +21,7 @@ struct EigenOptions {
   ByName by_name = {};
   Which which = Which::largest_magnitude;
   /// The residual of each pair, relative to the norm of the matrix. By default, and at least, the dtype's precision.
-  AnyReal tolerance = 0;
+  AnyReal tol = 0;
   /// How many vectors are held: at least `k + 6`. More converge sooner. By default `2 * k + 30`.
   std::optional<Int> subspace = {};
   /// For the first search, and again for each that looks for repeated values. By default as many as the matrix has
@@ -42,7 +42,7 @@ struct EigenResult {
 /// As in `EigenOptions`.
 struct SvdsOptions {
   ByName by_name = {};
-  AnyReal tolerance = 0;
+  AnyReal tol = 0;
   std::optional<Int> subspace = {};
   std::optional<Int> max_restarts = {};
 };

@@ -147,7 +147,7 @@ void take_ptx(CudaCode& code, const gpu::UserSource& source, std::optional<int> 
   for (const PtxEntry& entry : summary.entries) code.add(entry.layout);
 }
 
-Architecture target_for(const Nvrtc& nvrtc, const CompileOptions& options, std::optional<int> gpu) {
+Architecture target_for(const Nvrtc& nvrtc, const ModuleOptions& options, std::optional<int> gpu) {
   if (options.architecture) return *options.architecture;
   const auto caps = parse_architectures(environment("NUMCORE_CUDA_ARCH").value_or(""));
   const int wanted = gpu.value_or(usual_architecture);
@@ -170,7 +170,7 @@ Compiled run_nvrtc(CudaCode& code, const gpu::UserSource& source, const Nvrtc& n
 }
 
 void compile_cuda(CudaCode& code, const gpu::UserSource& source, const Nvrtc& nvrtc, Architecture target) {
-  const CompileOptions& options = source.options;
+  const ModuleOptions& options = source.options;
 
   Compilation job{code.name,         source.sources.front().text(), target, Output::cubin, options.options,
                   options.templates, gpu::Survey(source).key};

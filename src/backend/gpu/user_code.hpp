@@ -77,7 +77,7 @@ enum class Language : std::uint8_t { cuda, ptx, glsl, spirv, portable };
 struct UserSource {
   Language language;
   std::vector<Source> sources;  ///< Only PTX comes in several.
-  CompileOptions options;       ///< With a name.
+  ModuleOptions options;        ///< With a name.
 };
 
 }  // namespace numcore::gpu

@@ -52,7 +52,7 @@ std::string without_comments(std::string_view text) {
   return kept;
 }
 
-std::string define_lines(const CompileOptions& options) {
+std::string define_lines(const ModuleOptions& options) {
   std::string lines;
   for (const auto& [name, value] : options.definitions) lines += format("#define {} {}\n", name, value);
   return lines;

@@ -15,7 +15,7 @@ namespace numcore::gpu {
 [[nodiscard]] std::string without_comments(std::string_view text);
 
 /// A #define line for each definition.
-[[nodiscard]] std::string define_lines(const CompileOptions& options);
+[[nodiscard]] std::string define_lines(const ModuleOptions& options);
 
 /// A #line directive.
 [[nodiscard]] std::string line_marker(std::size_t line, std::string_view file);

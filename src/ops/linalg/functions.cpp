@@ -32,7 +32,7 @@ Tensor logm(const Tensor& a) {
 
 Tensor sqrtm(const Tensor& a) { return power_of("linalg.sqrtm", a, 0.5); }
 
-Tensor fractional_matrix_power(const Tensor& a, AnyReal t) {
+Tensor fractional_matrix_power(const Tensor& a, double t) {
   constexpr std::string_view operation = "linalg.fractional_matrix_power";
   const double exponent = t;
   if (!(std::abs(exponent) < 0x1p63)) {

@@ -144,8 +144,8 @@ ConvTransposeOptions widened(const ConvOptions& options) {
   return {.bias = options.bias,
           .stride = options.stride,
           .padding = options.padding,
-          .groups = options.groups,
-          .dilation = options.dilation};
+          .dilation = options.dilation,
+          .groups = options.groups};
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ Tensor normalize_long_rows(std::string_view operation, Normalizer normalizer, co
   return standardize(operation, x, moments, options, {-1}, dtype);
 }
 
-nn::NormalizedSum normalize_rows(std::string_view operation, Normalizer normalizer, const Tensor& given,
+nn::AddNormResult normalize_rows(std::string_view operation, Normalizer normalizer, const Tensor& given,
                                  const Tensor* residual, const NormOptions& options) {
   const DType dtype = real_result(operation, {&given, residual});
   const Shape shape =
@@ -134,11 +134,11 @@ Tensor rms_norm(const Tensor& x, const RmsNormOptions& options) {
       .normalized;
 }
 
-NormalizedSum add_layer_norm(const Tensor& x, const Tensor& residual, const NormOptions& options) {
+AddNormResult add_layer_norm(const Tensor& x, const Tensor& residual, const NormOptions& options) {
   return normalize_rows("nn.add_layer_norm", Normalizer::layer, x, &residual, options);
 }
 
-NormalizedSum add_rms_norm(const Tensor& x, const Tensor& residual, const RmsNormOptions& options) {
+AddNormResult add_rms_norm(const Tensor& x, const Tensor& residual, const RmsNormOptions& options) {
   return normalize_rows("nn.add_rms_norm", Normalizer::rms, x, &residual,
                         {.weight = options.weight, .eps = options.eps});
 }

@@ -25,7 +25,7 @@ Tensor draw_scaled(std::string_view operation, const Generator& generator, Distr
 
 }  // namespace
 
-Tensor bits(const Generator& generator, const Shape& shape, const BitsOptions& options) {
+Tensor bits(const Generator& generator, const Shape& shape, const DrawOptions& options) {
   return draw(generator, Distribution::bits, {},
               new_tensor("random.bits", shape, u32, device_or_current(options.device)));
 }

@@ -19,17 +19,21 @@ struct Generator::State {
   Counter next;
 };
 
-struct GeneratorAccess {
-  static Counter advance(const Generator& generator, std::uint64_t blocks) {
-    Generator::State& state = *generator.state_;
+}  // namespace numcore::random
+
+struct numcore::detail::GeneratorAccess {
+  static Counter advance(const random::Generator& generator, std::uint64_t blocks) {
+    random::Generator::State& state = *generator.state_;
     const std::scoped_lock lock(state.mutex);
     const Counter first = state.next;
     if (__builtin_add_overflow(state.next.low, blocks, &state.next.low)) ++state.next.high;
     return first;
   }
 
-  static std::weak_ptr<const void> identity(const Generator& generator) { return generator.state_; }
+  static std::weak_ptr<const void> identity(const random::Generator& generator) { return generator.state_; }
 };
+
+namespace numcore::random {
 
 Generator::Generator(std::uint64_t seed, const GeneratorOptions& options)
     : Generator(GeneratorState{.seed = seed, .engine = options.engine, .offset = integer_bits(options.offset)}) {
@@ -45,12 +49,12 @@ Engine Generator::engine() const noexcept { return state_->engine; }
 
 std::uint64_t Generator::offset() const {
   require_untraced("Generator::offset");
-  return GeneratorAccess::advance(*this, 0).low;
+  return detail::GeneratorAccess::advance(*this, 0).low;
 }
 
 GeneratorState Generator::state() const {
   require_untraced("Generator::state");
-  const Counter next = GeneratorAccess::advance(*this, 0);
+  const Counter next = detail::GeneratorAccess::advance(*this, 0);
   return {.seed = seed(), .engine = engine(), .offset = next.low, .offset_high = next.high};
 }
 
@@ -71,11 +75,11 @@ void Generator::advance(std::uint64_t blocks) const { static_cast<void>(reserve(
 namespace numcore {
 
 Counter advance(const random::Generator& generator, std::uint64_t blocks) {
-  return random::GeneratorAccess::advance(generator, blocks);
+  return detail::GeneratorAccess::advance(generator, blocks);
 }
 
 std::weak_ptr<const void> identity_of(const random::Generator& generator) {
-  return random::GeneratorAccess::identity(generator);
+  return detail::GeneratorAccess::identity(generator);
 }
 
 }  // namespace numcore

@@ -124,8 +124,8 @@ Matrix astype(const Matrix& a, DType dtype) {
 
 Matrix prune(const Matrix& a, const PruneOptions& options) {
   constexpr std::string_view operation = "sparse.prune";
-  const double tolerance = options.tolerance;
-  require_tolerance(operation, "tolerance", tolerance);
+  const double tolerance = options.tol;
+  require_tolerance(operation, "tol", tolerance);
   const Pattern& pattern = *state_of(a).stored.pattern;
   const MaskedPlaces kept(operation, logical_not(abs(a.values()) <= tolerance));
   const Pattern::Arrays arrays{.rows = kept.elements_of(pattern.rows()),

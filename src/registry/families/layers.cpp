@@ -23,12 +23,11 @@ nn::ConvOptions Arguments::next() {
 
 template <>
 nn::ConvTransposeOptions Arguments::next() {
-  return {.bias = next_optional<Tensor>(),
-          .stride = next<Dims>(),
-          .padding = next<Dims>(),
-          .output_padding = next<Dims>(),
-          .groups = next<Int>(),
-          .dilation = next<Dims>()};
+  nn::ConvTransposeOptions options{
+      .bias = next_optional<Tensor>(), .stride = next<Dims>(), .padding = next<Dims>(), .output_padding = next<Dims>()};
+  options.groups = next<Int>();
+  options.dilation = next<Dims>();
+  return options;
 }
 
 template <>

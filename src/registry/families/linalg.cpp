@@ -105,8 +105,6 @@ struct Listed<Function> {
 template <auto Function>
 constexpr auto listed = &Listed<Function>::call;
 
-Tensor fractional_power(const Tensor& a, double t) { return fractional_matrix_power(a, t); }
-
 }  // namespace
 
 void add_linalg(Family family) {
@@ -150,7 +148,7 @@ void add_linalg(Family family) {
   family.add("linalg.logm(a)", logm, all_of_it);
   family.add("linalg.sqrtm(a)", sqrtm, all_of_it);
   family.add("linalg.signm(a)", signm, all_of_it);
-  family.add("linalg.fractional_matrix_power(a, t)", fractional_power, "the power of the fraction of t");
+  family.add("linalg.fractional_matrix_power(a, t)", fractional_matrix_power, "the power of the fraction of t");
 
   family.add("linalg.mode_product(x, m, axis)", mode_product);
   family.add("linalg.hosvd(x, ranks)", listed<hosvd>);

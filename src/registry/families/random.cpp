@@ -16,11 +16,6 @@ random::GeneratorOptions Arguments::next() {
 }
 
 template <>
-random::BitsOptions Arguments::next() {
-  return {};
-}
-
-template <>
 random::UniformOptions Arguments::next() {
   return {.low = next<double>(), .high = next<double>(), .dtype = next<DType>()};
 }

@@ -25,7 +25,7 @@ sparse::LinearOperator Arguments::next() {
 
 template <>
 sparse::PruneOptions Arguments::next() {
-  return {.tolerance = next<double>()};
+  return {.tol = next<double>()};
 }
 
 template <>
@@ -79,7 +79,7 @@ sparse::AmgOptions Arguments::next() {
 
 template <>
 sparse::SvdsOptions Arguments::next() {
-  return {.tolerance = next<double>(), .subspace = next_optional<Int>(), .max_restarts = next_optional<Int>()};
+  return {.tol = next<double>(), .subspace = next_optional<Int>(), .max_restarts = next_optional<Int>()};
 }
 
 namespace {
@@ -127,11 +127,8 @@ Tensors eigenpairs(Arguments& arguments) {
                                                            {IsHermitian ? "LA" : "LR", largest_real},
                                                            {IsHermitian ? "SA" : "SR", smallest_real}});
   const auto limits = arguments.next<sparse::SvdsOptions>();
-  const auto [values, vectors] = (IsHermitian ? sparse::eigsh : sparse::eigs)(a, k,
-                                                                              {.which = which,
-                                                                               .tolerance = limits.tolerance,
-                                                                               .subspace = limits.subspace,
-                                                                               .max_restarts = limits.max_restarts});
+  const auto [values, vectors] = (IsHermitian ? sparse::eigsh : sparse::eigs)(
+      a, k, {.which = which, .tol = limits.tol, .subspace = limits.subspace, .max_restarts = limits.max_restarts});
   return {values, vectors};
 }
 
@@ -157,7 +154,7 @@ void add_matrices(Family& family) {
   family.add("sparse.conj(a)", sparse::conj);
   family.add("sparse.astype(a, dtype)", sparse::astype);
   family.add("sparse.nnz(a)", sparse::nnz);
-  family.add("sparse.prune(a, tolerance=0)", sparse::prune);
+  family.add("sparse.prune(a, tol=0)", sparse::prune);
   family.add("sparse.add(a, b)", sparse::add);
   family.add("sparse.subtract(a, b)", sparse::subtract);
   family.add("sparse.multiply(a, b)", sparse::multiply);
@@ -211,11 +208,9 @@ void add_sparse(Family family) {
   add_direct_solvers(family);
   add_iterative_solvers(family);
   constexpr std::string_view projection = "the small projected problem";
-  family.add("sparse.eigsh(a, k, which='LM', tolerance=0, subspace=None, max_restarts=None)", eigenpairs<true>,
-             projection);
-  family.add("sparse.eigs(a, k, which='LM', tolerance=0, subspace=None, max_restarts=None)", eigenpairs<false>,
-             projection);
-  family.add("sparse.svds(a, k, tolerance=0, subspace=None, max_restarts=None)", singular_triplets, projection);
+  family.add("sparse.eigsh(a, k, which='LM', tol=0, subspace=None, max_restarts=None)", eigenpairs<true>, projection);
+  family.add("sparse.eigs(a, k, which='LM', tol=0, subspace=None, max_restarts=None)", eigenpairs<false>, projection);
+  family.add("sparse.svds(a, k, tol=0, subspace=None, max_restarts=None)", singular_triplets, projection);
 }
 
 }  // namespace numcore::registry

@@ -14,10 +14,10 @@ namespace numcore::registry {
 template <>
 QuantileOptions Arguments::next() {
   using enum QuantileMethod;
-  return {.axis = next<Axes>(),
-          .method = next_choice<QuantileMethod>(
-              {{"linear", linear}, {"lower", lower}, {"higher", higher}, {"nearest", nearest}, {"midpoint", midpoint}}),
-          .keepdims = next<bool>()};
+  const auto axis = next<Axes>();
+  const auto method = next_choice<QuantileMethod>(
+      {{"linear", linear}, {"lower", lower}, {"higher", higher}, {"nearest", nearest}, {"midpoint", midpoint}});
+  return {.axis = axis, .keepdims = next<bool>(), .method = method};
 }
 
 template <>
@@ -32,7 +32,9 @@ CorrcoefOptions Arguments::next() {
 
 template <>
 stats::MomentOptions Arguments::next() {
-  return {.axis = next<Axes>(), .bias = next<bool>(), .keepdims = next<bool>()};
+  const auto axis = next<Axes>();
+  const auto bias = next<bool>();
+  return {.axis = axis, .keepdims = next<bool>(), .bias = bias};
 }
 
 template <>

@@ -160,7 +160,7 @@ struct Compiler::State {
       const std::scoped_lock lock(mutex);
       entry->last_use = ++clock;
       entries.try_emplace(arguments.key(), entry);
-      if (entries.size() <= most_signatures) return entry;
+      if (entries.size() <= max_signatures) return entry;
       evicted =
           entries.extract(std::ranges::min_element(entries, {}, [](const auto& one) { return one.second->last_use; }))
               .mapped();
@@ -169,11 +169,11 @@ struct Compiler::State {
     log(LogLevel::warn,
         "compile: one function has been traced for over {} signatures; pass numbers that vary as tensors, and pad "
         "shapes that vary",
-        most_signatures);
+        max_signatures);
     return entry;
   }
 
-  std::size_t most_signatures = 0;
+  std::size_t max_signatures = 0;
   ForkSafeMutex mutex;
   std::unordered_map<std::string, std::shared_ptr<Entry>> entries;
   std::uint64_t clock = 0;
@@ -195,10 +195,10 @@ Tensor Signature::tensor_for(const Scalar& number) const {
                     model != tensors.end() ? model->device() : current_device());
 }
 
-Compiler::Compiler(const TraceOptions& options) : state_(std::make_shared<State>()) {
-  if (options.most_signatures < 1)
-    fail(ErrorKind::value, "compile: most_signatures must be at least 1, not {}", options.most_signatures);
-  state_->most_signatures = static_cast<std::size_t>(options.most_signatures);
+Compiler::Compiler(const CompileOptions& options) : state_(std::make_shared<State>()) {
+  if (options.max_signatures < 1)
+    fail(ErrorKind::value, "compile: max_signatures must be at least 1, not {}", options.max_signatures);
+  state_->max_signatures = static_cast<std::size_t>(options.max_signatures);
 }
 
 std::optional<Outcome> Compiler::call(const Signature& signature, const Body& body) const {

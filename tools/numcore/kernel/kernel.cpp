@@ -12,7 +12,7 @@ namespace {
 
 struct Language {
   std::string_view extension;
-  Module (*compile)(const Source&, const CompileOptions&);
+  Module (*compile)(const Source&, const ModuleOptions&);
   std::optional<DeviceKind> kind;  ///< Nothing if it runs on both.
 };
 
@@ -41,10 +41,10 @@ SpecializationConstant parse_constant(const std::string& word) {
   return {id, *value.get_if<Scalar>()};
 }
 
-CompileOptions options_of(const Request& request) {
-  CompileOptions options{.include_folders = {request.include_folders.begin(), request.include_folders.end()},
-                         .options = request.options,
-                         .templates = request.templates};
+ModuleOptions options_of(const Request& request) {
+  ModuleOptions options{.include_folders = {request.include_folders.begin(), request.include_folders.end()},
+                        .options = request.options,
+                        .templates = request.templates};
   for (const std::string& word : request.definitions) {
     const auto [name, value] = split_assignment(word.find('=') != std::string::npos ? word : word + "=1");
     options.definitions.push_back({name, value});
@@ -77,7 +77,7 @@ class Examination {
  private:
   /// With the CPU current, no GPU has a say in the target. An empty `target` is the language's own default.
   void add_target(const Source& source, const std::string& target) {
-    CompileOptions options = options_;
+    ModuleOptions options = options_;
     if (!target.empty() && language_.kind && (target == "vulkan") != (language_.kind == DeviceKind::vulkan)) {
       fail(ErrorKind::syntax, "--arch: a ", language_.extension, " file cannot be compiled for ", target);
     }
@@ -127,7 +127,7 @@ class Examination {
   }
 
   void on_device(const Source& source) {
-    CompileOptions options = options_;
+    ModuleOptions options = options_;
     options.device = device();
     // One named target, such as sm_90a, is also the one to run.
     if (request_.targets.size() == 1 && options.device->kind() == DeviceKind::cuda && request_.targets[0] != "vulkan") {
@@ -148,7 +148,7 @@ class Examination {
 
   const Request& request_;
   const Language& language_;
-  CompileOptions options_;
+  ModuleOptions options_;
   Report report_;
 };
 

@@ -148,9 +148,8 @@ class Arnoldi final : public Subspace {
 EigenResult eigenpairs(std::string_view operation, const LinearOperator& a, Int k, const EigenOptions& options,
                        bool is_hermitian) {
   if (const auto shape = a.shape()) require_square(operation, *shape);
-  const Search search(
-      operation, a, k,
-      {.tolerance = options.tolerance, .subspace = options.subspace, .max_restarts = options.max_restarts});
+  const Search search(operation, a, k,
+                      {.tol = options.tol, .subspace = options.subspace, .max_restarts = options.max_restarts});
   const Tensors results = without_gradient(operation, std::array{state_of(a).origin}, [&] {
     if (is_hermitian && state_of(a).require_hermitian) state_of(a).require_hermitian(operation);
     Arnoldi arnoldi(search, a, options.which, is_hermitian);

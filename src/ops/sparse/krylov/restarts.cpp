@@ -43,8 +43,8 @@ Search::Search(std::string_view name, const LinearOperator& a, std::int64_t k, c
   require_at_least(operation, "subspace", subspace, std::min(k + 6, dimension));
   most_restarts = options.max_restarts.value_or(std::max<std::int64_t>(dimension, 1000));
   require_at_least(operation, "max_restarts", most_restarts, 0);
-  require_tolerance(operation, "tolerance", options.tolerance);
-  tolerance = std::max<double>({options.tolerance, epsilon_of(dtype), least_tolerance});
+  require_tolerance(operation, "tol", options.tol);
+  tolerance = std::max<double>({options.tol, epsilon_of(dtype), least_tolerance});
 }
 
 void converge(const Search& search, Subspace& subspace) {
@@ -75,7 +75,7 @@ void converge(const Search& search, Subspace& subspace) {
     }
     if (!afresh && restarts == search.most_restarts) {
       fail(ErrorKind::linalg,
-           "{}: the search{} has not ended after {} restarts, with {} of {} values found; raise subspace, tolerance or "
+           "{}: the search{} has not ended after {} restarts, with {} of {} values found; raise subspace, tol or "
            "max_restarts",
            search.operation, settled.empty() ? "" : " for repeated values", restarts, found, k);
     }
