@@ -48,7 +48,7 @@ class Multifrontal {
     const auto added = all.begin() + std::ssize(columns);
     std::sort(added, all.end());
     std::ranges::inplace_merge(all, added);
-    all.erase(std::ranges::unique(all).begin(), all.end());
+    all.erase(std::unique(all.begin(), all.end()), all.end());
     return all;
   }
 
