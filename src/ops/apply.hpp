@@ -2,6 +2,7 @@
 // `operation` is always the name that an error message starts with.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "backend/primitives.hpp"
@@ -21,6 +22,10 @@ void apply(const AnyPrimitive& primitive) {
   out.storage->note_write();
   backend_of(out.device).run(primitive);
 }
+
+/// A tensor that may be absent, as a primitive takes it.
+[[nodiscard]] inline const Tensor* or_null(const Tensor& x) { return x.defined() ? &x : nullptr; }
+[[nodiscard]] inline const Tensor* or_null(const std::optional<Tensor>& x) { return x ? &*x : nullptr; }
 
 /// A row-major tensor with no defined values.
 [[nodiscard]] Tensor new_tensor(std::string_view operation, const Shape& shape, DType dtype, Device device);

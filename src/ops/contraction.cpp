@@ -5,6 +5,7 @@
 
 #include "numcore/shape.hpp"
 #include "ops/apply.hpp"
+#include "ops/matrices.hpp"
 
 namespace numcore {
 namespace {
@@ -12,19 +13,6 @@ namespace {
 DType accumulator_of(DType result) {
   if (kind_of(result) >= NumberKind::real) return compute_type(result);
   return size_of(result) == 8 ? i64 : i32;  // Wrapping makes the sign irrelevant.
-}
-
-Shape batch_of(const Tensor& x) {
-  Shape batch = x.shape();
-  batch.erase(-1);
-  batch.erase(-1);
-  return batch;
-}
-
-Shape with_matrix(Shape batch, std::int64_t rows, std::int64_t columns) {
-  batch.push_back(rows);
-  batch.push_back(columns);
-  return batch;
 }
 
 /// The term with its axes in the order of the groups, and each group merged into one axis.

@@ -92,7 +92,7 @@ Tensor polyroots(const Tensor& c) {
   std::int64_t degree = c.size() - 1;
   while (degree > 0 && is_present[degree] == 0) --degree;
   const Tensor column = linalg::matrices(operation, linalg::as_column(c(slice(0, degree + 1))));
-  const linalg::HostJob job{operation, {column}, {{{degree}, linalg::complex_type(column.dtype())}}};
+  const linalg::HostJob job{operation, {column}, {{{degree}, complex_type(column.dtype())}}};
   const auto work = []<class T>(const linalg::Member& member, T) { member.set(0, sorted_roots(member.input<T>(0))); };
   return linalg::on_host_by_type(job, work).front();
 }

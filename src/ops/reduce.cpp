@@ -6,7 +6,7 @@
 #include "numcore/elementwise.hpp"
 #include "numcore/shape.hpp"
 #include "ops/apply.hpp"
-#include "ops/statistics/samples.hpp"
+#include "ops/dtypes.hpp"
 
 namespace numcore {
 namespace {
@@ -69,10 +69,6 @@ Tensor elements_as(std::string_view operation, const Tensor& x, DType dtype) {
   return direct ? x : converted(operation, x, dtype);
 }
 
-void require_real(std::string_view operation, const Tensor& x) {
-  if (is_complex(x.dtype())) fail(ErrorKind::dtype, "{}: takes real numbers, not {}", operation, x.dtype());
-}
-
 Tensor accumulate(std::string_view operation, Reducer reducer, const Tensor& x, const AccumulateOptions& options) {
   const Reduction reduction(operation, x, options.axis, options.keepdims);
   const DType dtype = options.dtype.value_or(accumulated_type(x.dtype()));
@@ -81,13 +77,13 @@ Tensor accumulate(std::string_view operation, Reducer reducer, const Tensor& x, 
 }
 
 Tensor extremum(std::string_view operation, Reducer reducer, const Tensor& x, const ReduceOptions& options) {
-  require_real(operation, x);
+  require_real(operation, x.dtype());
   return Reduction(operation, x, options.axis, options.keepdims)
       .run(x, {reducer, compute_type(x.dtype()), x.dtype(), {}});
 }
 
 Tensor position(std::string_view operation, Reducer reducer, const Tensor& x, const ArgReduceOptions& options) {
-  require_real(operation, x);
+  require_real(operation, x.dtype());
   const Axes axes = options.axis ? Axes{*options.axis} : all_axes;
   return Reduction(operation, x, axes, options.keepdims).run(x, {reducer, compute_type(x.dtype()), i64, {}});
 }
@@ -140,7 +136,7 @@ Tensor count_nonzero(const Tensor& x, const ReduceOptions& options) {
 }
 
 Tensor logsumexp(const Tensor& x, const ReduceOptions& options) {
-  require_real("logsumexp", x);
+  require_real("logsumexp", x.dtype());
   const DType dtype = inexact_type(x.dtype());
   return Reduction("logsumexp", x, options.axis, options.keepdims)
       .run(x, {Reducer::logsumexp, compute_type(dtype), dtype, -std::numeric_limits<double>::infinity()});

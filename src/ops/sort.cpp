@@ -4,22 +4,18 @@
 #include "numcore/elementwise.hpp"
 #include "numcore/shape.hpp"
 #include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 #include "ops/gather.hpp"
 #include "ops/mask.hpp"
 
 namespace numcore {
 namespace {
 
-void require_ordered(std::string_view operation, const Tensor& x) {
-  if (!is_complex(x.dtype())) return;
-  fail(ErrorKind::dtype, "{}: takes real numbers, not {}; take real(x) or abs(x) first", operation, x.dtype());
-}
-
 /// Applies a `Sort` or an `ArgSort` along an axis, on which the result has the first `kept` elements of `dtype`.
 template <class AnySort>
 Tensor sort_along(std::string_view operation, const Tensor& x, int axis, bool descending, std::int64_t kept,
                   DType dtype) {
-  require_ordered(operation, x);
+  require_real(operation, x.dtype());
   const Tensor lines = moveaxis(x, axis, -1);
   Shape shape = lines.shape();
   shape[-1] = kept;
@@ -74,8 +70,8 @@ TopkResult topk(const Tensor& x, Int k, const TopkOptions& options) {
 
 Tensor searchsorted(const Tensor& sorted, const Tensor& values, const SearchSortedOptions& options) {
   require_same_device("searchsorted", sorted.device(), values.device());
-  require_ordered("searchsorted", sorted);
-  require_ordered("searchsorted", values);
+  require_real("searchsorted", sorted.dtype());
+  require_real("searchsorted", values.dtype());
   if (sorted.rank() != 1) {
     fail(ErrorKind::shape, "searchsorted: searches a vector, and the shape is {}", sorted.shape());
   }

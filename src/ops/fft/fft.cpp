@@ -9,6 +9,7 @@
 #include "numcore/elementwise.hpp"
 #include "numcore/shape.hpp"
 #include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 #include "ops/fft/passes.hpp"
 #include "ops/fft/transform.hpp"
 
@@ -19,7 +20,7 @@ bool is_inverse(Kind kind) { return kind == Kind::inverse || kind == Kind::real_
 bool is_real(Kind kind) { return kind == Kind::real_forward || kind == Kind::real_inverse; }
 
 Tensor complex_copy(std::string_view operation, const Tensor& x) {
-  return converted(operation, x, part_type(x.dtype()) == f32 ? c64 : c128);
+  return converted(operation, x, complex_type(x.dtype()));
 }
 
 /// `x` in a dtype that a `Transform` of this kind takes.
@@ -41,7 +42,7 @@ Transform checked(std::string_view operation, Kind kind, const Tensor& x, int ax
   if (length > longest_transform) {
     fail(ErrorKind::unsupported, "{}: the length {} is above the greatest, {}", operation, length, longest_transform);
   }
-  if (norm > Norm::forward) fail(ErrorKind::value, "{}: {} is not a norm", operation, static_cast<int>(norm));
+  if (norm > Norm::forward) fail(ErrorKind::value, "{}: there is no norm number {}", operation, static_cast<int>(norm));
   const auto size = static_cast<double>(length);
   const bool divides = is_inverse(kind) == (norm == Norm::backward);
   return {operation, kind, axis, length, norm == Norm::ortho ? 1 / std::sqrt(size) : divides ? 1 / size : 1};

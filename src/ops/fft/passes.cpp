@@ -10,6 +10,7 @@
 #include "numcore/elementwise.hpp"
 #include "numcore/shape.hpp"
 #include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 #include "ops/fft/tables.hpp"
 
 namespace numcore::fft {
@@ -35,8 +36,6 @@ std::int64_t quick_length_from(std::int64_t n) {
   return least;
 }
 
-DType complex_type_of(const Tensor& x) { return part_type(x.dtype()) == f32 ? c64 : c128; }
-
 /// The length of each pass's pieces, for lines of a smooth length that are laid out like those of `out`.
 Dims pieces_of(std::int64_t length, const Tensor& out, int axis) {
   const std::int64_t lines = out.size() / out.shape()[axis];
@@ -49,7 +48,7 @@ Dims pieces_of(std::int64_t length, const Tensor& out, int axis) {
   // Pieces that are strided in memory go at least four to a workgroup, so that their accesses fill a sector.
   constexpr std::int64_t longest_strided = 1024;
   const bool is_dense = out.strides()[axis] == 1;
-  const bool fits = length * element_bytes(complex_type_of(out)) <= Fourier::gpu_piece_bytes;
+  const bool fits = length * element_bytes(complex_type(out.dtype())) <= Fourier::gpu_piece_bytes;
   return even_factors(length, is_dense && fits ? length : longest_strided);
 }
 
@@ -73,8 +72,6 @@ Lines lines_of(const Tensor& source, const Tensor& out, int axis) {
   return {view(source, 0), view(out, 1)};
 }
 
-const Tensor* pointer_to(const Tensor& table) { return table.defined() ? &table : nullptr; }
-
 /// What a transform has beside its passes.
 struct Extras {
   Tensor chirp = {};
@@ -84,7 +81,7 @@ struct Extras {
 
 /// Transforms lines of a smooth `length`. With a filter it does so twice, and the two share a pass.
 void run_passes(const Passes& whole, std::int64_t length, const Extras& extras) {
-  const DType dtype = complex_type_of(whole.out);
+  const DType dtype = complex_type(whole.out.dtype());
   const Tables tables(dtype, whole.out.device());
   const Dims pieces = pieces_of(length, whole.out, whole.axis);
   const Tensor twiddles = pieces.size() > 1 ? tables.twiddles(length) : Tensor();
@@ -111,12 +108,12 @@ void run_passes(const Passes& whole, std::int64_t length, const Extras& extras) 
                   .twiddles = is_last ? nullptr : &twiddles,
                   .in_pairs = whole.in_pairs,
                   .conjugates_source = is_first && whole.is_inverse,
-                  .before = is_first ? pointer_to(extras.chirp) : nullptr,
+                  .before = is_first ? or_null(extras.chirp) : nullptr,
                   .filter = filters ? &extras.filter : nullptr,
-                  .after = is_last ? pointer_to(extras.chirp) : nullptr,
+                  .after = is_last ? or_null(extras.chirp) : nullptr,
                   .scale = is_last ? whole.scale : 1,
                   .conjugates_out = is_last && whole.is_inverse != extras.filter.defined(),
-                  .folds = pointer_to(extras.folds)});
+                  .folds = or_null(extras.folds)});
     done *= roots.size();
     source = out;
   }
@@ -127,7 +124,7 @@ void run_passes(const Passes& whole, std::int64_t length, const Extras& extras) 
 void run_bluestein(const Passes& whole) {
   const std::int64_t n = whole.length;
   const std::int64_t padded = quick_length_from(2 * n - 1);
-  const Tables tables(complex_type_of(whole.out), whole.out.device());
+  const Tables tables(complex_type(whole.out.dtype()), whole.out.device());
   const Tensor chirp = tables.chirp(n);
   const Tensor filter = tables.filter(n, [&] {
     const Tensor wrapped = new_filled(whole.operation, {padded}, 0, chirp.dtype(), chirp.device());
@@ -148,7 +145,7 @@ bool Passes::is_single() const { return is_smooth(length) && pieces_of(length, o
 void Passes::run() const { is_smooth(length) ? run_passes(*this, length, {}) : run_bluestein(*this); }
 
 void Passes::run_folded() const {
-  run_passes(*this, length, {.folds = Tables(complex_type_of(out), out.device()).folds(length)});
+  run_passes(*this, length, {.folds = Tables(complex_type(out.dtype()), out.device()).folds(length)});
 }
 
 }  // namespace numcore::fft

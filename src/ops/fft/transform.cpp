@@ -8,6 +8,7 @@
 #include "numcore/elementwise.hpp"
 #include "numcore/shape.hpp"
 #include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 #include "ops/fft/passes.hpp"
 #include "ops/fft/tables.hpp"
 #include "ops/gradients/rule.hpp"
@@ -102,8 +103,7 @@ void run_odd_inverse(const Transform& transform, const Tensor& x, const Tensor& 
 
 Tensor compute(const Transform& transform, const Tensor& x) {
   const auto [operation, kind, axis, length, scale] = transform;
-  const DType part = part_type(x.dtype());
-  const DType dtype = kind == Kind::real_inverse ? part : part == f32 ? c64 : c128;
+  const DType dtype = kind == Kind::real_inverse ? part_type(x.dtype()) : complex_type(x.dtype());
   const Shape shape = with_extent(x.shape(), axis, kind == Kind::real_forward ? length / 2 + 1 : length);
   if (x.size() == 0) return new_filled(operation, shape, 0, dtype, x.device());
 

@@ -13,6 +13,7 @@
 #include "numcore/shape.hpp"
 #include "ops/gradients/fused_backward.hpp"
 #include "ops/gradients/primitive_rules.hpp"
+#include "ops/matrices.hpp"
 
 namespace numcore {
 namespace {
@@ -31,8 +32,6 @@ struct BlockLimits {
 
 constexpr BlockLimits on_cpu{32, 256, std::int64_t{1} << 19};
 constexpr BlockLimits on_gpu{32, 512, std::int64_t{1} << 25};
-
-Tensor transposed(const Tensor& x) { return swapaxes(x, -1, -2); }
 
 Tensor some_rows(const Tensor& x, std::int64_t first, std::int64_t count) {
   return narrow(x, x.rank() - 2, first, count);
@@ -140,7 +139,7 @@ struct AttentionGradient {
       const Tensor products = product(asking, transposed(answering));
       const Tensor weights = new_tensor(operation, products.shape(), asking.dtype(), asking.device());
       const Tensor of_scores = new_tensor(operation, products.shape(), asking.dtype(), asking.device());
-      apply(ScoreGradient{products, product(pulled, transposed(some_rows(x[v], 0, seen))), if_defined(masking),
+      apply(ScoreGradient{products, product(pulled, transposed(some_rows(x[v], 0, seen))), or_null(masking),
                           causal ? first : keys, scale, weights, of_scores});
       if (wanted[q]) of_queries.push_back(product(of_scores, answering));
       if (wanted[k]) add_to_first_keys(k, product(transposed(of_scores), asking));

@@ -19,7 +19,4 @@ namespace numcore {
 /// `x` in its compute type.
 [[nodiscard]] inline Tensor widened(const Tensor& x) { return in_dtype("gradient", x, compute_type(x.dtype())); }
 
-/// An optional member of a primitive.
-[[nodiscard]] inline const Tensor* if_defined(const Tensor& x) { return x.defined() ? &x : nullptr; }
-
 }  // namespace numcore

@@ -7,17 +7,16 @@
 #include "ops/apply.hpp"
 #include "ops/gradients/layers.hpp"
 #include "ops/gradients/primitive_rules.hpp"
+#include "ops/matrices.hpp"
 #include "ops/program.hpp"
 
 namespace numcore {
 namespace {
 
-Tensor adjoint(const Tensor& x) { return swapaxes(is_complex(x.dtype()) ? conj(x) : x, -1, -2); }
-
 /// `a @ b`, stored as the factor whose gradient it is, so that it reaches the tensor behind that one with no copy.
 Tensor product(const Tensor& a, const Tensor& b, bool is_transposed, Precision precision) {
   if (!is_transposed) return matmul(a, b, {.precision = precision});
-  return swapaxes(matmul(swapaxes(b, -1, -2), swapaxes(a, -1, -2), {.precision = precision}), -1, -2);
+  return transposed(matmul(transposed(b), transposed(a), {.precision = precision}));
 }
 
 bool is_transposed(const Tensor& x) { return x.strides()[-2] == 1 && x.strides()[-1] > 1; }
@@ -83,7 +82,7 @@ Tensor activated_product(std::string_view operation, const Tensor& a, const Tens
   const auto compute = [&] {
     const DType wide = compute_type(dtype);
     const Tensor wide_bias = bias.defined() ? in_dtype(operation, bias, wide) : bias;
-    const Tensor sums = product_with(operation, a, b, {.bias = bias.defined() ? &wide_bias : nullptr}, wide);
+    const Tensor sums = product_with(operation, a, b, {.bias = or_null(wide_bias)}, wide);
     Program program(operation, wide);
     Program::Value value = program.step(activation, {program.input(sums)});
     if (residual.defined()) value = program.step(Function::add, {value, program.input(residual)});

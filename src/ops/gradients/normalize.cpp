@@ -39,8 +39,8 @@ struct RowGradient {
     const Tensor sums =
         sums_columns ? new_tensor(operation, vectors, compute_type(out.dtype()), out.device()) : Tensor();
     const Tensor further = x[added].defined() ? as_rows(operation, x[added], out.dtype()) : Tensor();
-    apply(NormalizeGradient{normalizer, x[rows], as_rows(operation, x[cotangent], out.dtype()), out,
-                            if_defined(x[weight]), epsilon, if_defined(further), if_defined(sums)});
+    apply(NormalizeGradient{normalizer, x[rows], as_rows(operation, x[cotangent], out.dtype()), out, or_null(x[weight]),
+                            epsilon, or_null(further), or_null(sums)});
     return {out, sums};
   }
 

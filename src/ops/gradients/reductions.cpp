@@ -6,11 +6,10 @@
 #include "numcore/shape.hpp"
 #include "ops/apply.hpp"
 #include "ops/gradients/primitive_rules.hpp"
+#include "ops/matrices.hpp"
 
 namespace numcore {
 namespace {
-
-Tensor conjugate(const Tensor& x) { return is_complex(x.dtype()) ? conj(x) : x; }
 
 /// The product of the elements before each one.
 Tensor products_before(const Tensor& x, int axis) {
@@ -67,7 +66,7 @@ struct ReducePullback {
       return where(is_chosen, g / total(is_chosen), 0);
     }
     const Tensor x = in_dtype("gradient", *source, compute);
-    if (reducer == Reducer::prod) return g * conjugate(products_of_others(x, axes));
+    if (reducer == Reducer::prod) return g * conjugated(products_of_others(x, axes));
     if (reducer == Reducer::logsumexp) {
       // The result's own rounding would be magnified, so the weights are normalised afresh.
       const Tensor growth = exp(x - max(unfollowed(x), {.axis = axes, .keepdims = true}));
@@ -110,7 +109,7 @@ Pullback pullback_of(const Scan& scan, const Inputs& /*inputs*/) {
     };
   }
   return [axis, compute = scan.compute, source = Saved(scan.source)](std::span<const Tensor> g, Gradients& gradients) {
-    const Tensor x = conjugate(in_dtype("gradient", *source, compute));
+    const Tensor x = conjugated(in_dtype("gradient", *source, compute));
     gradients.set(0, products_before(x, axis) * weighted_sums_after(x, in_dtype("gradient", g[0], compute), axis));
   };
 }

@@ -46,7 +46,7 @@ Tensor cholesky(const Tensor& a) {
 QrResult qr(const Tensor& a, const QrOptions& options) {
   constexpr std::string_view operation = "linalg.qr";
   if (options.mode > QrMode::complete) {
-    fail(ErrorKind::value, "{}: {} is not a mode", operation, static_cast<int>(options.mode));
+    fail(ErrorKind::value, "{}: there is no mode number {}", operation, static_cast<int>(options.mode));
   }
   const Tensor x = matrices(operation, a);
   const Index rows = rows_of(x);

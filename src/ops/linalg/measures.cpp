@@ -85,7 +85,7 @@ Tensor matrix_norm(std::string_view operation, const Tensor& x, const Dims& axes
   if (const auto* named = std::get_if<MatrixNorm>(&ord)) {
     if (*named == MatrixNorm::frobenius) return euclidean(x, axes);
     if (*named == MatrixNorm::nuclear) return sum(singular_values(), {.axis = axes, .keepdims = true});
-    fail(ErrorKind::value, "{}: {} is not a norm", operation, static_cast<int>(*named));
+    fail(ErrorKind::value, "{}: there is no norm number {}", operation, static_cast<int>(*named));
   }
   const double p = std::get<AnyReal>(ord);
   if (std::abs(p) == 2) return extreme(singular_values(), axes, p);

@@ -4,8 +4,6 @@
 
 namespace numcore::linalg {
 
-Shape batch_of(const Tensor& x) { return std::span(x.shape().begin(), x.shape().end() - 2); }
-
 Shape joined(Shape batch, const Shape& inner) {
   for (const Index extent : inner) batch.push_back(extent);
   return batch;

@@ -12,7 +12,9 @@
 #include "numcore/reduce.hpp"
 #include "numcore/shape.hpp"
 #include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 #include "ops/gradients/rule.hpp"
+#include "ops/matrices.hpp"
 
 namespace numcore::linalg {
 
@@ -20,15 +22,11 @@ using Index = std::int64_t;
 
 [[nodiscard]] inline Index rows_of(const Tensor& x) { return x.shape()[-2]; }
 [[nodiscard]] inline Index columns_of(const Tensor& x) { return x.shape()[-1]; }
-/// The axes before the last two.
-[[nodiscard]] Shape batch_of(const Tensor& x);
 [[nodiscard]] Shape joined(Shape batch, const Shape& inner);
 
 [[nodiscard]] constexpr DType working_type(DType dtype) { return compute_type(inexact_type(dtype)); }
 /// That of two tensors, which must be on one device.
 [[nodiscard]] DType working_type(std::string_view operation, const Tensor& a, const Tensor& b);
-[[nodiscard]] constexpr DType complex_type(DType working) { return part_type(working) == f32 ? c64 : c128; }
-[[nodiscard]] constexpr double epsilon_of(DType working) { return part_type(working) == f32 ? 0x1p-23 : 0x1p-52; }
 /// The greatest `e` for which 2^e and 2^-e are both normal numbers.
 [[nodiscard]] constexpr int safe_exponent(DType working) { return part_type(working) == f32 ? 126 : 1022; }
 
@@ -43,9 +41,6 @@ void require_square(std::string_view operation, const Tensor& a);
 /// A new row-major tensor with the batch and the device of `a`.
 [[nodiscard]] Tensor new_result(std::string_view operation, const Tensor& a, const Shape& inner, DType dtype);
 
-[[nodiscard]] inline Tensor transposed(const Tensor& x) { return swapaxes(x, -2, -1); }
-[[nodiscard]] inline Tensor conjugated(const Tensor& x) { return is_complex(x.dtype()) ? conj(x) : x; }
-[[nodiscard]] inline Tensor adjoint(const Tensor& x) { return transposed(conjugated(x)); }
 /// Vectors as matrices of one row, or of one column, and numbers as matrices of one element.
 [[nodiscard]] inline Tensor as_row(const Tensor& x) { return expand_dims(x, -2); }
 [[nodiscard]] inline Tensor as_column(const Tensor& x) { return expand_dims(x, -1); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 
 namespace numcore::lowbit {
 
@@ -16,7 +17,7 @@ inline void require_extents(std::string_view operation, const Shape& shape) {
 
 /// The dtype in which elements of this one are multiplied with weights: f16, bf16, f32 or f64.
 [[nodiscard]] inline DType product_type(std::string_view operation, DType dtype) {
-  if (is_complex(dtype)) fail(ErrorKind::dtype, "{}: takes real numbers, not {}", operation, dtype);
+  require_real(operation, dtype);
   return dtype == f8e4m3 || dtype == f8e5m2 ? f32 : inexact_type(dtype);
 }
 

@@ -19,7 +19,7 @@ using lowbit::Index;
 
 Packing packing_of(std::string_view operation, WeightFormat format) {
   if (format > WeightFormat::int4)
-    fail(ErrorKind::value, "{}: {} is not a format", operation, static_cast<int>(format));
+    fail(ErrorKind::value, "{}: there is no format number {}", operation, static_cast<int>(format));
   return static_cast<Packing>(format);
 }
 

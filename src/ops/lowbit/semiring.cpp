@@ -28,7 +28,7 @@ Total total_of(Semiring semiring) {
     case Semiring::max_min: return {Term::max_min, Function::maximum};
     case Semiring::min_max: return {Term::min_max, Function::minimum};
     case Semiring::plus_max: return {Term::plus_max, Function::add};
-    default: fail(ErrorKind::value, "{}: {} is not a semiring", operation, static_cast<int>(semiring));
+    default: fail(ErrorKind::value, "{}: there is no semiring number {}", operation, static_cast<int>(semiring));
   }
 }
 

@@ -3,9 +3,9 @@
 #include <array>
 
 #include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 #include "ops/gradients/layers.hpp"
 #include "ops/map.hpp"
-#include "ops/nn/operands.hpp"
 #include "ops/program.hpp"
 
 namespace numcore {
@@ -23,9 +23,9 @@ Tensor activate(std::string_view operation, Function function, const Operand& x,
 
 }  // namespace
 
-Function function_of(nn::Activation activation) {
+Function function_of(std::string_view operation, nn::Activation activation) {
   const auto number = static_cast<std::size_t>(activation);
-  if (number >= activations.size()) fail(ErrorKind::value, "{} is not the number of an activation", number);
+  if (number >= activations.size()) fail(ErrorKind::value, "{}: there is no activation number {}", operation, number);
   return activations[number];
 }
 
@@ -50,7 +50,7 @@ Tensor gelu(const Tensor& x, const GeluOptions& options) {
 
 Tensor gated(const Tensor& a, const Tensor& b, Activation activation) {
   const DType dtype = real_result("nn.gated", {&a, &b});
-  const Function function = function_of(activation);
+  const Function function = function_of("nn.gated", activation);
   const auto compute = [&] {
     Program program("nn.gated", compute_type(dtype));
     const auto gate = program.step(function, {program.input(a)});

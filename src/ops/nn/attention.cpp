@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "numcore/shape.hpp"
+#include "ops/matrices.hpp"
 #include "ops/nn/layers.hpp"
 
 namespace numcore::nn {
@@ -13,25 +14,12 @@ using namespace layers;
 
 constexpr std::string_view operation = "nn.attention";
 
-Shape batch_of(Shape shape) {
-  shape.erase(-1);
-  shape.erase(-1);
-  return shape;
-}
-
-Shape with_matrix(Shape batch, std::int64_t rows, std::int64_t columns) {
-  batch.push_back(rows);
-  batch.push_back(columns);
-  return batch;
-}
-
 void require_shapes(const Tensor& q, const Tensor& k, const Tensor& v) {
   if (std::min({q.rank(), k.rank(), v.rank()}) < 2 || q.shape()[-1] != k.shape()[-1] ||
       k.shape()[-2] != v.shape()[-2]) {
     fail(ErrorKind::shape,
          "nn.attention: takes q of [..., queries, width], k of [..., keys, width] and v of [..., keys, value width], "
-         "not "
-         "{}, {} and {}",
+         "not {}, {} and {}",
          q.shape(), k.shape(), v.shape());
   }
   if (std::max(q.shape()[-1], v.shape()[-1]) > Attention::widest) {
@@ -66,8 +54,7 @@ Tensor spread(const Tensor& x, DType dtype, const Shape& shape) {
 Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const AttentionOptions& options) {
   const DType result = real_result(operation, {&q, &k, &v});
   require_shapes(q, k, v);
-  const Shape batch = broadcast_shapes(operation, broadcast_shapes(operation, batch_of(q.shape()), batch_of(k.shape())),
-                                       batch_of(v.shape()));
+  const Shape batch = broadcast_shapes(operation, broadcast_shapes(operation, batch_of(q), batch_of(k)), batch_of(v));
   const std::int64_t queries = q.shape()[-2];
   const std::int64_t keys = k.shape()[-2];
   const std::int64_t value_width = v.shape()[-1];
@@ -94,7 +81,7 @@ Tensor attention(const Tensor& q, const Tensor& k, const Tensor& v, const Attent
     mask = spread(*options.mask, own == bool_ || own == dtype ? own : compute_type(dtype), scores);
   }
   apply(Attention{factor(q, queries), factor(k, keys), spread(v, dtype, with_matrix(batch, keys, value_width)),
-                  given(mask), options.causal, scale, out});
+                  or_null(mask), options.causal, scale, out});
   return in_dtype(operation, out, result);
 }
 

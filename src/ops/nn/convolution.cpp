@@ -21,7 +21,7 @@ class Layer {
       : operation_(operation), spatial_rank_(spatial_rank), transposed_(transposed), options_(options) {}
 
   [[nodiscard]] Tensor operator()(const Tensor& x, const Tensor& w) const {
-    const DType result = real_result(operation_, {&x, &w, given(options_.bias)});
+    const DType result = real_result(operation_, {&x, &w, or_null(options_.bias)});
     require_shapes(x, w);
     const std::int64_t groups = options_.groups;
     const std::int64_t filters = transposed_ ? checked_product(operation_, w.shape()[1], groups) : w.shape()[0];
@@ -44,7 +44,7 @@ class Layer {
     if (options_.bias) bias = reshape(row_major(operation_, *options_.bias, dtype), {groups, filters / groups, 1, 1});
     if (x.size() > 0) {
       apply(Convolution{grouped_images(in_dtype(operation_, x, dtype)), grouped_weights(in_dtype(operation_, w, dtype)),
-                        given(bias), sliding, transposed_, grouped_images(out)});
+                        or_null(bias), sliding, transposed_, grouped_images(out)});
     } else if (bias) {
       apply(Copy{*bias, grouped_images(out)});
     } else {

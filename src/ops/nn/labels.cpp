@@ -4,9 +4,10 @@
 
 #include "numcore/operators.hpp"
 #include "numcore/reduce.hpp"
+#include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 #include "ops/gather.hpp"
 #include "ops/gradients/layers.hpp"
-#include "ops/nn/operands.hpp"
 #include "ops/nn/rows.hpp"
 
 namespace numcore::nn {

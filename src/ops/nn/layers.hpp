@@ -5,11 +5,10 @@
 #include <string_view>
 
 #include "backend/layer_primitives.hpp"
-#include "ops/nn/operands.hpp"
+#include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 
 namespace numcore::layers {
-
-[[nodiscard]] inline const Tensor* given(const std::optional<Tensor>& x) { return x ? &*x : nullptr; }
 
 /// The dtype in which a layer's primitive runs. There are none for the f8 dtypes.
 [[nodiscard]] inline DType working_type(DType result) { return size_of(result) == 1 ? f32 : result; }

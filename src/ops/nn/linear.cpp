@@ -10,8 +10,8 @@ namespace numcore::nn {
 Tensor linear(const Tensor& x, const Tensor& w, const LinearOptions& options) {
   using namespace layers;
   constexpr std::string_view operation = "nn.linear";
-  const DType dtype = real_result(operation, {&x, &w, given(options.bias), given(options.residual)});
-  const Function activation = function_of(options.activation);
+  const DType dtype = real_result(operation, {&x, &w, or_null(options.bias), or_null(options.residual)});
+  const Function activation = function_of(operation, options.activation);
   if (x.rank() == 0 || w.rank() != 2 || x.shape()[-1] != w.shape()[1]) {
     fail(ErrorKind::shape, "nn.linear: takes an input of [..., in] and weights of [out, in], not {} and {}", x.shape(),
          w.shape());
@@ -35,7 +35,7 @@ Tensor linear(const Tensor& x, const Tensor& w, const LinearOptions& options) {
   if (options.bias) bias = row_major(operation, *options.bias, dtype);
   if (options.residual) residual = as_matrix(row_major(operation, broadcast_to(*options.residual, shape), dtype));
   const auto multiply = [&](const Tensor& a, const Tensor& b) {
-    const Tensor out = activated_product(operation, a, b, {given(bias), activation, given(residual)}, dtype);
+    const Tensor out = activated_product(operation, a, b, {or_null(bias), activation, or_null(residual)}, dtype);
     return shape.size() == 2 ? out : strided_view(out, shape, row_major_strides(shape));
   };
   if (inputs == 0) {

@@ -2,7 +2,8 @@
 
 #include "numcore/elementwise.hpp"
 #include "numcore/nn/normalization.hpp"
-#include "ops/nn/operands.hpp"
+#include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 #include "ops/nn/rows.hpp"
 #include "ops/program.hpp"
 
@@ -10,8 +11,6 @@ namespace numcore {
 namespace {
 
 using nn::NormOptions;
-
-const Tensor* pointer_to(const std::optional<Tensor>& x) { return x ? &*x : nullptr; }
 
 void require_vector(std::string_view operation, const char* name, const Tensor& x, const std::optional<Tensor>& vector,
                     int axis) {
@@ -99,8 +98,7 @@ nn::AddNormResult normalize_rows(std::string_view operation, Normalizer normaliz
     added = as_rows(operation, broadcast_to(*residual, shape), dtype);
     sum = new_tensor(operation, rows.shape(), dtype, x.device());
   }
-  apply(Normalize{normalizer, rows, out, pointer_to(weight), pointer_to(bias), options.eps, pointer_to(added),
-                  pointer_to(sum)});
+  apply(Normalize{normalizer, rows, out, or_null(weight), or_null(bias), options.eps, or_null(added), or_null(sum)});
   return {reshape(out, shape), sum ? reshape(*sum, shape) : Tensor()};
 }
 

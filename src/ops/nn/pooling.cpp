@@ -8,8 +8,9 @@
 #include "numcore/elementwise.hpp"
 #include "numcore/reduce.hpp"
 #include "numcore/shape.hpp"
+#include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 #include "ops/gradients/rule.hpp"
-#include "ops/nn/operands.hpp"
 #include "ops/program.hpp"
 
 namespace numcore::nn {

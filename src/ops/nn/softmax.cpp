@@ -1,7 +1,8 @@
 #include "numcore/elementwise.hpp"
 #include "numcore/nn/normalization.hpp"
 #include "numcore/reduce.hpp"
-#include "ops/nn/operands.hpp"
+#include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 #include "ops/nn/rows.hpp"
 #include "ops/program.hpp"
 

@@ -6,13 +6,9 @@
 #include <string_view>
 
 #include "numcore/sparse/matrix.hpp"
+#include "ops/dtypes.hpp"
 
 namespace numcore::sparse {
-
-/// The distance from 1 to the next number, in the parts of `f32`, `f64`, `c64` or `c128`.
-[[nodiscard]] constexpr double epsilon_of(DType dtype) noexcept {
-  return dtype == f32 || dtype == c64 ? 0x1p-23 : 0x1p-52;
-}
 
 void require_square(std::string_view operation, const Shape& shape);
 void require_at_least(std::string_view operation, std::string_view name, std::int64_t value, std::int64_t least);

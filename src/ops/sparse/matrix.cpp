@@ -7,6 +7,7 @@
 #include "ops/apply.hpp"
 #include "ops/gather.hpp"
 #include "ops/mask.hpp"
+#include "ops/matrices.hpp"
 
 namespace numcore::sparse {
 
@@ -15,7 +16,7 @@ Rows Rows::transposed() const {
   return {crossed, take_as("sparse.transpose", values, sources, 0)};
 }
 
-Rows Rows::adjoint() const { return Rows{pattern, is_complex(values.dtype()) ? conj(values) : values}.transposed(); }
+Rows Rows::adjoint() const { return Rows{pattern, conjugated(values)}.transposed(); }
 
 Rows Rows::as(DType dtype) const { return {pattern, in_dtype("sparse.astype", values, dtype)}; }
 

@@ -10,9 +10,10 @@
 #include "numcore/shape.hpp"
 #include "numcore/sort.hpp"
 #include "numcore/statistics.hpp"
+#include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 #include "ops/gather.hpp"
 #include "ops/gradients/rule.hpp"
-#include "ops/nn/operands.hpp"
 #include "ops/statistics/samples.hpp"
 
 namespace numcore {

@@ -14,8 +14,9 @@
 #include "numcore/reduce.hpp"
 #include "numcore/shape.hpp"
 #include "numcore/sort.hpp"
+#include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 #include "ops/gradients/rule.hpp"
-#include "ops/nn/operands.hpp"
 #include "ops/statistics/samples.hpp"
 
 namespace numcore::distance {

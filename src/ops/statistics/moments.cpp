@@ -8,7 +8,9 @@
 #include "numcore/operators.hpp"
 #include "numcore/shape.hpp"
 #include "numcore/statistics.hpp"
-#include "ops/nn/operands.hpp"
+#include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
+#include "ops/matrices.hpp"
 #include "ops/statistics/samples.hpp"
 
 namespace numcore {
@@ -22,9 +24,7 @@ Tensor centred_variables(std::string_view operation, const Tensor& x, bool rowva
   return centred_rows(operation, x.rank() == 1 ? expand_dims(x, 0) : rowvar ? x : transpose(x));
 }
 
-Tensor products_of_rows(const Tensor& rows) {
-  return matmul(rows, transpose(is_complex(rows.dtype()) ? conj(rows) : rows));
-}
+Tensor products_of_rows(const Tensor& rows) { return matmul(rows, adjoint(rows)); }
 
 Tensor as_result(std::string_view operation, const Tensor& matrix, const Tensor& x) {
   return in_dtype(operation, matrix.size() == 1 ? squeeze(matrix) : matrix, inexact_type(x.dtype()));

@@ -11,8 +11,9 @@
 #include "numcore/shape.hpp"
 #include "numcore/sort.hpp"
 #include "numcore/statistics.hpp"
+#include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 #include "ops/gradients/rule.hpp"
-#include "ops/nn/operands.hpp"
 #include "ops/program.hpp"
 #include "ops/statistics/samples.hpp"
 

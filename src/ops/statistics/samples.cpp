@@ -4,6 +4,7 @@
 #include "numcore/reduce.hpp"
 #include "numcore/shape.hpp"
 #include "ops/apply.hpp"
+#include "ops/dtypes.hpp"
 
 namespace numcore {
 
@@ -22,11 +23,6 @@ Samples::Samples(std::string_view operation, const Tensor& x, const Axes& axes, 
     count *= x.shape()[axis];
   }
   rows = reshape(transpose(x, order), {checked_size(operation, result_shape), count});
-}
-
-DType moment_type(const Tensor& x) {
-  const bool is_wide_integer = is_integer(x.dtype()) && size_of(x.dtype()) >= 4;
-  return is_wide_integer && supports(x.device(), f64) ? f64 : compute_type(inexact_type(x.dtype()));
 }
 
 Tensor centred_rows(std::string_view operation, const Tensor& rows) {

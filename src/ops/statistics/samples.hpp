@@ -17,9 +17,6 @@ struct Samples {
   Shape result_shape;
 };
 
-/// The float dtype in which the moments of `x` are found. f32 would round the elements of a 32-bit integer tensor.
-[[nodiscard]] DType moment_type(const Tensor& x);
-
 /// Each row of a matrix less its mean, in `moment_type`. Equal elements give exact zeros.
 [[nodiscard]] Tensor centred_rows(std::string_view operation, const Tensor& rows);
 

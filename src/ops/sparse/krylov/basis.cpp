@@ -6,6 +6,7 @@
 #include "numcore/matmul.hpp"
 #include "numcore/operators.hpp"
 #include "ops/apply.hpp"
+#include "ops/matrices.hpp"
 #include "ops/sparse/checks.hpp"
 
 namespace numcore::sparse {
@@ -15,7 +16,6 @@ Basis::Basis(std::string_view operation, std::int64_t capacity, std::int64_t len
 
 /// Classical Gram-Schmidt is two products, however many vectors there are, and twice is enough (Giraud et al., 2005).
 Tensor Basis::extend(std::int64_t number, const Tensor& w) const {
-  const auto conjugated = [](const Tensor& x) { return is_complex(x.dtype()) ? conj(x) : x; };
   const Tensor earlier = first(number);
   const auto take_out = [&] {
     Tensor parts = conjugated(matmul(earlier, conjugated(w)));
