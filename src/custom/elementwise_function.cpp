@@ -169,7 +169,7 @@ class Trace final : public MapRecorder {
   DType usual_float_;
   std::vector<std::pair<Tensor, Fused::Value>> known_;
   std::vector<Fused::Step> steps_;
-  std::vector<Tensor> inputs_;
+  Tensors inputs_;
   std::vector<ElementBits> constants_;
   Operand result_ = 0;
 };

@@ -116,7 +116,7 @@ Tensor linspace(double start, double stop, Int num, const CreateOptions& options
   return out;
 }
 
-std::vector<Tensor> meshgrid(const std::vector<Tensor>& xs, const MeshgridOptions& options) {
+Tensors meshgrid(const Tensors& xs, const MeshgridOptions& options) {
   Shape shape;
   for (const Tensor& x : xs) {
     require_same_device("meshgrid", xs.front().device(), x.device());
@@ -124,7 +124,7 @@ std::vector<Tensor> meshgrid(const std::vector<Tensor>& xs, const MeshgridOption
   }
   const bool swaps = options.indexing == Indexing::xy && xs.size() > 1;
   if (swaps) std::swap(shape[0], shape[1]);
-  std::vector<Tensor> grids;
+  Tensors grids;
   for (int i = 0; i < shape.size(); ++i) {
     const Tensor& x = xs[static_cast<std::size_t>(i)];
     Shape along = Shape::filled(shape.size(), 1);

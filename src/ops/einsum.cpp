@@ -55,7 +55,7 @@ struct Equation {
   PerLabel extents{};
 };
 
-void read_inputs(Equation& equation, std::string_view spec, std::string_view text, const std::vector<Tensor>& xs) {
+void read_inputs(Equation& equation, std::string_view spec, std::string_view text, const Tensors& xs) {
   const auto count = static_cast<std::size_t>(std::ranges::count(text, ',')) + 1;
   if (count != xs.size())
     fail(ErrorKind::value, "einsum: '{}' names {} operands, and there are {}", spec, count, xs.size());
@@ -105,7 +105,7 @@ void read_output(Equation& equation, std::string_view spec, std::optional<std::s
   equation.output = subscripts.labels(ellipsis_rank);
 }
 
-Equation parse_equation(std::string_view spec, const std::vector<Tensor>& xs) {
+Equation parse_equation(std::string_view spec, const Tensors& xs) {
   const std::size_t arrow = spec.find("->");
   Equation equation;
   read_inputs(equation, spec, spec.substr(0, arrow), xs);
@@ -134,7 +134,7 @@ LabelledTensor distinct_axes(const Tensor& x, const Dims& labels) {
 
 class Evaluation {
  public:
-  Evaluation(std::string_view spec, const std::vector<Tensor>& xs, Precision precision)
+  Evaluation(std::string_view spec, const Tensors& xs, Precision precision)
       : equation_(parse_equation(spec, xs)), precision_(precision) {
     Promotion promotion;
     for (std::size_t i = 0; i < xs.size(); ++i) {
@@ -214,7 +214,7 @@ class Evaluation {
 
 }  // namespace
 
-Tensor einsum(std::string_view spec, const std::vector<Tensor>& xs, const MatmulOptions& options) {
+Tensor einsum(std::string_view spec, const Tensors& xs, const MatmulOptions& options) {
   if (xs.empty() || xs.size() > most_operands) {
     fail(ErrorKind::value, "einsum: takes 1 to {} operands, not {}", most_operands, xs.size());
   }

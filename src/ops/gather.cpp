@@ -114,7 +114,7 @@ Tensor gather_nd(const Tensor& x, const Tensor& indices) {
     fail(ErrorKind::shape, "gather_nd: the last axis of the indices holds at most a coordinate an axis: {} into {}",
          indices.shape(), x.shape());
   }
-  std::vector<Tensor> coordinates;
+  Tensors coordinates;
   for (std::int64_t axis = 0; axis < indices.shape()[-1]; ++axis) coordinates.push_back(indices(ellipsis, axis));
   const MergedAxes merged = merge_leading_axes("gather_nd", x, coordinates);
   Shape shape = merged.slice;

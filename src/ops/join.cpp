@@ -9,7 +9,7 @@
 namespace numcore {
 namespace {
 
-Tensor join(std::string_view operation, const std::vector<Tensor>& xs, Int given_axis) {
+Tensor join(std::string_view operation, const Tensors& xs, Int given_axis) {
   const Tensor& first = xs.front();
   const int axis = checked_axis(operation, given_axis, first.rank());
   Shape shape = first.shape();
@@ -67,15 +67,15 @@ void roll_into(const Tensor& out, const Tensor& x, const Dims& shifts, int axis)
 
 }  // namespace
 
-Tensor concat(const std::vector<Tensor>& xs, const AxisOptions& options) {
+Tensor concat(const Tensors& xs, const AxisOptions& options) {
   if (xs.empty()) fail(ErrorKind::value, "concat: needs at least one tensor");
   return join("concat", xs, options.axis);
 }
 
-Tensor stack(const std::vector<Tensor>& xs, const AxisOptions& options) {
+Tensor stack(const Tensors& xs, const AxisOptions& options) {
   if (xs.empty()) fail(ErrorKind::value, "stack: needs at least one tensor");
   const int axis = checked_axis("stack", options.axis, xs.front().rank() + 1);
-  std::vector<Tensor> layers;
+  Tensors layers;
   for (const Tensor& x : xs) {
     if (x.shape() != xs.front().shape()) {
       fail(ErrorKind::shape, "stack: shapes must be equal: {} and {}", xs.front().shape(), x.shape());

@@ -70,9 +70,9 @@ Tensor masked_fill(const Tensor& x, const Tensor& mask, const Operand& value) {
   return map("masked_fill", Function::where, {x.dtype(), x.dtype()}, {&condition, &filler, &rest});
 }
 
-std::vector<Tensor> nonzero(const Tensor& x) {
+Tensors nonzero(const Tensor& x) {
   if (x.rank() == 0) fail(ErrorKind::shape, "nonzero: needs at least one axis; reshape the tensor to [1]");
-  std::vector<Tensor> coordinates(static_cast<std::size_t>(x.rank()));
+  Tensors coordinates(static_cast<std::size_t>(x.rank()));
   Tensor rest = MaskedPlaces("nonzero", x.dtype() == bool_ ? x : converted("nonzero", x, bool_)).positions();
   for (int axis = x.rank() - 1; axis > 0; --axis) {
     coordinates[static_cast<std::size_t>(axis)] = remainder(rest, x.shape()[axis]);

@@ -70,7 +70,7 @@ class Program {
   std::string_view operation_;
   DType compute_;
   Shape shape_;
-  std::vector<Tensor> inputs_;
+  Tensors inputs_;
   std::vector<ElementBits> constants_;
   std::vector<Fused::Step> steps_;
 };

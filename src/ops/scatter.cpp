@@ -135,8 +135,7 @@ Tensor put_along_axis(const Tensor& x, const Tensor& indices, const Operand& val
   return out;
 }
 
-Tensor index_put(const Tensor& x, const std::vector<Tensor>& indices, const Operand& values,
-                 const IndexPutOptions& options) {
+Tensor index_put(const Tensor& x, const Tensors& indices, const Operand& values, const IndexPutOptions& options) {
   constexpr const char* operation = "index_put";
   const MergedAxes merged = merge_leading_axes(operation, x, indices);
   Shape places = merged.indices.shape();

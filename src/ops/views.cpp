@@ -133,7 +133,7 @@ Tensor sliding_window(const Tensor& x, Int size, const SlidingWindowOptions& opt
   return strided_view(x, shape, strides);
 }
 
-std::vector<Tensor> split(const Tensor& x, Int sections, const AxisOptions& options) {
+Tensors split(const Tensor& x, Int sections, const AxisOptions& options) {
   const int axis = checked_axis("split", options.axis, x.rank());
   const std::int64_t extent = x.shape()[axis];
   // Each part is a handle on the host, and an empty or broadcast tensor divides into any number of them.
@@ -143,14 +143,14 @@ std::vector<Tensor> split(const Tensor& x, Int sections, const AxisOptions& opti
   }
   if (extent % sections != 0) fail(ErrorKind::shape, "split: {} does not divide into {} equal parts", extent, sections);
   const std::int64_t length = extent / sections;
-  std::vector<Tensor> parts;
+  Tensors parts;
   for (std::int64_t i = 0; i < sections; ++i) parts.push_back(narrow(x, axis, i * length, length));
   return parts;
 }
 
-std::vector<Tensor> split(const Tensor& x, const std::vector<std::int64_t>& indices, const AxisOptions& options) {
+Tensors split(const Tensor& x, const std::vector<std::int64_t>& indices, const AxisOptions& options) {
   std::vector<Subscript> subscripts(static_cast<std::size_t>(checked_axis("split", options.axis, x.rank())) + 1);
-  std::vector<Tensor> parts;
+  Tensors parts;
   for (std::size_t i = 0; i <= indices.size(); ++i) {
     subscripts.back() =
         slice(i > 0 ? indices[i - 1] : 0, i < indices.size() ? std::optional<Int>(indices[i]) : std::nullopt);

@@ -16,13 +16,6 @@ const T* number_in(const Value& value) {
   return scalar != nullptr ? std::get_if<T>(&scalar->value()) : nullptr;
 }
 
-template <class T>
-const T& take_exactly(Arguments& arguments, std::string_view expected) {
-  const Value& value = arguments.take();
-  if (const T* content = value.get_if<T>()) return *content;
-  arguments.refuse(value, expected);
-}
-
 }  // namespace
 
 void Arguments::refuse(const Value& value, std::string_view expected) const {
@@ -110,17 +103,17 @@ double Arguments::next() {
 
 template <>
 Scalar Arguments::next() {
-  return take_exactly<Scalar>(*this, "a number");
+  return next_exactly<Scalar>("a number");
 }
 
 template <>
 std::string_view Arguments::next() {
-  return take_exactly<std::string>(*this, "a string");
+  return next_exactly<std::string>("a string");
 }
 
 template <>
 DType Arguments::next() {
-  const auto& name = take_exactly<std::string>(*this, "the name of a dtype, such as 'f32'");
+  const auto& name = next_exactly<std::string>("the name of a dtype, such as 'f32'");
   try {
     return parse_dtype(name);
   } catch (const Error& error) {
@@ -163,15 +156,15 @@ Operand Arguments::next() {
 }
 
 template <>
-std::vector<Tensor> Arguments::next() {
-  std::vector<Tensor> tensors;
-  for (const Value& item : take_exactly<List>(*this, "a list of tensors")) tensors.push_back(to_tensor(item));
+Tensors Arguments::next() {
+  Tensors tensors;
+  for (const Value& item : next_exactly<List>("a list of tensors")) tensors.push_back(to_tensor(item));
   return tensors;
 }
 
 template <>
 random::Generator Arguments::next() {
-  return take_exactly<random::Generator>(*this, "a generator, such as random.generator(0)");
+  return next_exactly<random::Generator>("a generator, such as random.generator(0)");
 }
 
 }  // namespace numcore::registry

@@ -43,6 +43,14 @@ class Arguments {
     return std::nullopt;
   }
 
+  /// Takes a value that holds a `T` itself. `expected` describes that in an error.
+  template <class T>
+  [[nodiscard]] const T& next_exactly(std::string_view expected) {
+    const Value& value = take();
+    if (const T* content = value.get_if<T>()) return *content;
+    refuse(value, expected);
+  }
+
   /// Takes a string, and returns the choice of that name.
   template <class T>
   [[nodiscard]] T next_choice(std::initializer_list<std::pair<std::string_view, T>> choices) {
@@ -100,11 +108,9 @@ template <> Axes Arguments::next();
 template <> Literal Arguments::next();
 template <> Tensor Arguments::next();
 template <> Operand Arguments::next();
-template <> std::vector<Tensor> Arguments::next();
+template <> Tensors Arguments::next();
 template <> random::Generator Arguments::next();
 template <> nn::Activation Arguments::next();
-/// None gives nothing.
-template <> std::optional<Tensor> Arguments::next();
 // clang-format on
 
 }  // namespace numcore::registry

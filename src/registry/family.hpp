@@ -43,7 +43,7 @@ class Family {
 
  private:
   static Value to_value(Value result) { return result; }
-  static Value to_value(const std::vector<Tensor>& results) { return List(results.begin(), results.end()); }
+  static Value to_value(const Tensors& results) { return List(results.begin(), results.end()); }
 
   void define(std::string_view signature, std::string_view host_step, std::function<Value(Arguments&)> run);
 

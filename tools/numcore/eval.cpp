@@ -42,7 +42,7 @@ Tensor to_array(const Value& result, const std::string& path) {
 }
 
 void save(const List& results, const std::vector<std::string>& paths) {
-  std::vector<Tensor> arrays;
+  Tensors arrays;
   std::vector<std::string> array_paths;
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (results[i].get_if<sparse::Matrix>() == nullptr) {

@@ -34,13 +34,12 @@ Tensor sqrtm(const Tensor& a) { return power_of("linalg.sqrtm", a, 0.5); }
 
 Tensor fractional_matrix_power(const Tensor& a, double t) {
   constexpr std::string_view operation = "linalg.fractional_matrix_power";
-  const double exponent = t;
-  if (!(std::abs(exponent) < 0x1p63)) {
-    fail(ErrorKind::value, "{}: the exponent must be finite and less than 2^63 in size, not {}", operation, exponent);
+  if (!(std::abs(t) < 0x1p63)) {
+    fail(ErrorKind::value, "{}: the exponent must be finite and less than 2^63 in size, not {}", operation, t);
   }
   const Tensor x = square_matrices(operation, a);
-  const auto whole = static_cast<Index>(exponent);
-  const double fraction = exponent - static_cast<double>(whole);
+  const auto whole = static_cast<Index>(t);
+  const double fraction = t - static_cast<double>(whole);
   if (fraction == 0) return matrix_power(x, whole);
   const Tensor root = power_of(operation, x, fraction);
   return whole == 0 ? root : matmul(matrix_power(x, whole), root);

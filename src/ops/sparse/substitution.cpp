@@ -104,7 +104,7 @@ Equations<T> reordered(const Equations<T>& equations, const Indices& order) {
 }  // namespace
 
 template <class T>
-Substitution::Substitution(const Equations<T>& equations, DType dtype, Device device) : inputs_(equations.inputs()) {
+Substitution::Substitution(const Equations<T>& equations, DType dtype, Device device) {
   const Schedule schedule(equations.terms);
   const Equations<T> sorted = reordered(equations, schedule.order());
   terms_ = rows_on(device, dtype, sorted.terms);

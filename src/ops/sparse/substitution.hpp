@@ -13,8 +13,6 @@ class Substitution {
   template <class T>
   Substitution(const Equations<T>& equations, DType dtype, Device device);
 
-  /// That of the map as a matrix.
-  [[nodiscard]] Shape shape() const { return {results_.size(), inputs_}; }
   [[nodiscard]] DType dtype() const { return divisors_.dtype(); }
   [[nodiscard]] Device device() const { return divisors_.device(); }
   [[nodiscard]] Index values() const { return terms_.values.size() + divisors_.size(); }
@@ -31,7 +29,6 @@ class Substitution {
   Tensor results_;
   Tensor batches_;
   std::vector<Substitute::Stage> stages_;
-  Index inputs_;
 };
 
 }  // namespace numcore::sparse

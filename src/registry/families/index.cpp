@@ -47,12 +47,12 @@ SearchSortedOptions Arguments::next() {
 
 namespace {
 
-std::vector<Tensor> topk_as_list(const Tensor& x, Int k, const TopkOptions& options) {
+Tensors topk_as_list(const Tensor& x, Int k, const TopkOptions& options) {
   const auto [values, indices] = topk(x, k, options);
   return {values, indices};
 }
 
-std::vector<Tensor> unique_counts_as_list(const Tensor& x) {
+Tensors unique_counts_as_list(const Tensor& x) {
   const auto [values, counts] = unique_counts(x);
   return {values, counts};
 }

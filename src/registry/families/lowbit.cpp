@@ -35,16 +35,12 @@ DequantizeOptions Arguments::next() {
 
 template <>
 QuantizedMatrix Arguments::next() {
-  const Value& value = take();
-  if (const auto* w = value.get_if<QuantizedMatrix>()) return *w;
-  refuse(value, "what quantize gives");
+  return next_exactly<QuantizedMatrix>("what quantize gives");
 }
 
 template <>
 sparse::PrunedMatrix Arguments::next() {
-  const Value& value = take();
-  if (const auto* w = value.get_if<sparse::PrunedMatrix>()) return *w;
-  refuse(value, "what sparse.prune_24 gives");
+  return next_exactly<sparse::PrunedMatrix>("what sparse.prune_24 gives");
 }
 
 void add_lowbit(Family family) {

@@ -9,11 +9,6 @@
 namespace numcore::registry {
 
 template <>
-std::optional<Tensor> Arguments::next() {
-  return next_optional<Tensor>();
-}
-
-template <>
 nn::Activation Arguments::next() {
   using enum nn::Activation;
   return next_choice<nn::Activation>({{"none", none},
@@ -78,7 +73,7 @@ nn::CrossEntropyOptions Arguments::next() {
 namespace {
 
 template <auto Norm, class Options>
-std::vector<Tensor> with_sum(const Tensor& x, const Tensor& residual, const Options& options) {
+Tensors with_sum(const Tensor& x, const Tensor& residual, const Options& options) {
   const auto [normalized, sum] = Norm(x, residual, options);
   return {normalized, sum};
 }

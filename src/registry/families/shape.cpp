@@ -51,7 +51,7 @@ std::vector<PadWidth> Arguments::next() {
 
 namespace {
 
-std::vector<Tensor> split_evenly_or_at(Arguments& arguments) {
+Tensors split_evenly_or_at(Arguments& arguments) {
   const auto x = arguments.next<Tensor>();
   const bool listed = arguments.next_is_list();
   const auto numbers = arguments.next<std::vector<std::int64_t>>();
@@ -66,8 +66,6 @@ Tensor repeat_all_or_each(Arguments& arguments) {
   const auto options = arguments.next<RepeatOptions>();
   return listed ? repeat(x, counts, options) : repeat(x, counts.front(), options);
 }
-
-Tensor roll_by_list(const Tensor& x, const Dims& shift, const RollOptions& options) { return roll(x, shift, options); }
 
 }  // namespace
 
@@ -88,7 +86,7 @@ void add_shape(Family family) {
   family.add("stack(xs, axis=0)", stack);
   family.add("tile(x, reps)", tile);
   family.add("repeat(x, repeats, axis=None)", repeat_all_or_each);
-  family.add("roll(x, shift, axis=None)", roll_by_list);
+  family.add("roll(x, shift, axis=None)", roll);
   family.add("pad(x, widths, mode='constant', value=0)", pad);
   family.add("tril(x, k=0)", tril);
   family.add("triu(x, k=0)", triu);

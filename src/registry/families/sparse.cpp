@@ -8,9 +8,7 @@ namespace numcore::registry {
 
 template <>
 sparse::Matrix Arguments::next() {
-  const Value& value = take();
-  if (const auto* a = value.get_if<sparse::Matrix>()) return *a;
-  refuse(value, "a sparse matrix, such as sparse.from_dense(x)");
+  return next_exactly<sparse::Matrix>("a sparse matrix, such as sparse.from_dense(x)");
 }
 
 template <>

@@ -7,7 +7,7 @@
 namespace numcore::registry {
 namespace {
 
-std::vector<Tensor> fresnel_as_list(const Tensor& x) {
+Tensors fresnel_as_list(const Tensor& x) {
   const auto [s, c] = special::fresnel(x);
   return {s, c};
 }

@@ -102,12 +102,12 @@ HistogramResult histogram_from(Arguments& arguments) {
   return histogram(x, {.bins = bins, .range = HistogramRange{ends[0], ends[1]}});
 }
 
-std::vector<Tensor> histogram_as_list(Arguments& arguments) {
+Tensors histogram_as_list(Arguments& arguments) {
   const auto [counts, edges] = histogram_from(arguments);
   return {counts, edges};
 }
 
-std::vector<Tensor> mode_as_list(const Tensor& x, const Axes& axis, bool keepdims) {
+Tensors mode_as_list(const Tensor& x, const Axes& axis, bool keepdims) {
   const auto [values, counts] = stats::mode(x, {.axis = axis, .keepdims = keepdims});
   return {values, counts};
 }

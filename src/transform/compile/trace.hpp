@@ -25,9 +25,6 @@ struct Buffer {
 
   Role role;
   std::shared_ptr<Storage> storage;
-
-  /// Whether the caller can see writes to it while the function runs.
-  [[nodiscard]] bool is_external() const noexcept { return role == Role::argument || role == Role::captured; }
 };
 
 /// A part of a generator's stream that each call takes.

@@ -102,7 +102,7 @@ class Trial {
     for (const auto& [name, expected] : expectations)
       run.comparisons.push_back(compare(request_, name, tensors_.at(name).to(Device()), expected));
     std::vector<std::string> files;
-    std::vector<Tensor> saved;
+    Tensors saved;
     for (const std::string& word : request_.outputs) {
       const auto [name, file] = split_assignment(word);
       files.push_back(file);

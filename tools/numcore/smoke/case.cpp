@@ -21,7 +21,7 @@ std::uint64_t seed_of(const Case& test) {
 
 Tensor evaluate(const Case& test, const Variables& variables) {
   if (!test.call) return *parse(test.expression, variables).run().get_if<Tensor>();
-  std::vector<Tensor> tensors;
+  Tensors tensors;
   for (const auto& [name, value] : variables) tensors.push_back(*value.get_if<Tensor>());
   return test.call(tensors);
 }
