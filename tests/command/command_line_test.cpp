@@ -129,6 +129,13 @@ not JSON
   CHECK(contains(reply.err, "eagerly"));
 }
 
+TEST_CASE("a job that nests without end is refused") {
+  const std::string deep = std::string(300000, '[') + std::string(300000, ']');
+  const Reply reply = run_numcore({"eval", "--jobs", "-"}, R"({"setup": )" + deep + R"(, "expr": "1", "output": ""})");
+  CHECK(reply.status == 1);
+  CHECK(contains(reply.out, "'setup' is of the wrong type"));
+}
+
 TEST_CASE("bench runs the set-up, and reports seconds") {
   const Reply reply = run_numcore({"bench", "--jobs", "-"}, R"json({"setup": "a = ones([64])", "expr": "a + a"})json");
   const std::string start = R"({"ok":true,"seconds":)";

@@ -8,13 +8,15 @@ namespace numcore::tool::json {
 namespace {
 
 using Json = nlohmann::ordered_json;
+/// For reading. An ordered object copies its members as it grows, which recurses as deep as the text nests.
+using ParsedJson = nlohmann::json;
 
 /// A message may quote a file's name or content, which need not be UTF-8.
 std::string line_of(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
 
-void read_member(const std::string& key, const Json& value, Job& job) {
+void read_member(const std::string& key, const ParsedJson& value, Job& job) {
   if (key == "expr") {
     value.get_to(job.expression);
   } else if (key == "setup") {
@@ -69,7 +71,7 @@ Json smoke_object(const smoke::DeviceReport& report) {
 Job parse_job(std::string_view line) {
   std::string place = "a job is not valid JSON";
   try {
-    const Json object = Json::parse(line);
+    const ParsedJson object = ParsedJson::parse(line);
     if (!object.contains("expr")) fail(ErrorKind::syntax, R"(a job is an object such as {"expr": "1 + 2"})");
     Job job;
     for (const auto& [key, value] : object.items()) {
@@ -77,7 +79,7 @@ Job parse_job(std::string_view line) {
       if (!value.is_null()) read_member(key, value, job);
     }
     return job;
-  } catch (const Json::exception& error) {
+  } catch (const ParsedJson::exception& error) {
     const std::string_view cause = error.what();  // It starts with the library's own code in brackets.
     fail(ErrorKind::syntax, place, ":", cause.substr(cause.find(']') + 1));
   }
