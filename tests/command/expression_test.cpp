@@ -66,6 +66,7 @@ TEST_CASE("nesting is bounded, and length is not") {
     CHECK_ERROR(syntax, "nests", evaluate(repeated(opening, 100000) + "1"));
   }
   CHECK_ERROR(value, "nest", evaluate("a = 1;" + repeated("a = [a];", 1000)));
+  CHECK_ERROR(value, "at most 64 MiB", evaluate("a = '" + repeated("x", 1000) + "';" + repeated("a = [a, a];", 30)));
   CHECK(evaluate("[[1]][0][0]" + repeated(" + 1", 50000)) == "50001");
 }
 

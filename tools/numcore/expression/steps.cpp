@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 
 #include "text.hpp"
 
@@ -10,13 +11,31 @@ namespace {
 
 /// Copying and destroying a list recurse, and `a = [a]; a = [a]; ...` would otherwise nest them without end.
 constexpr int deepest_list = 2 * max_rank;
+/// A list holds copies, so `a = [a, a]; a = [a, a]; ...` would otherwise double it until memory ran out.
+constexpr std::size_t most_list_mebibytes = 64;
 
-int depth_of(const Value& value) {
-  const auto* items = value.get_if<List>();
-  if (items == nullptr) return 0;
-  int deepest = 0;
-  for (const Value& item : *items) deepest = std::max(deepest, depth_of(item));
-  return deepest + 1;
+/// What a value takes, apart from the elements of its tensors.
+struct Bulk {
+  int depth = 0;
+  std::size_t bytes = sizeof(Value);
+
+  void add_item(const Value& item);
+};
+
+Bulk bulk_of(const Value& value) {
+  Bulk bulk;
+  if (const auto* text = value.get_if<std::string>()) bulk.bytes += text->size();
+  if (const auto* items = value.get_if<List>()) {
+    bulk.depth = 1;
+    for (const Value& item : *items) bulk.add_item(item);
+  }
+  return bulk;
+}
+
+void Bulk::add_item(const Value& item) {
+  const Bulk inner = bulk_of(item);
+  depth = std::max(depth, inner.depth + 1);
+  bytes += inner.bytes;
 }
 
 Int to_index(const Value& value) {
@@ -95,8 +114,13 @@ Step list_step() {
   return [](Operands operands) {
     List items;
     items.reserve(operands.size());
+    Bulk bulk;
     for (const Value* item : operands) {
-      if (depth_of(*item) >= deepest_list) fail(ErrorKind::value, "lists nest at most ", deepest_list, " deep");
+      bulk.add_item(*item);
+      if (bulk.depth > deepest_list) fail(ErrorKind::value, "lists nest at most ", deepest_list, " deep");
+      if (bulk.bytes > most_list_mebibytes << 20) {
+        fail(ErrorKind::value, "a list takes at most ", most_list_mebibytes, " MiB; use a tensor, or a file");
+      }
       items.push_back(*item);
     }
     return Value(std::move(items));
