@@ -88,6 +88,13 @@ TEST_CASE("a broken table is refused with its line") {
   CHECK_ERROR(io, "line 2: a quote is never closed", csv("1,2\n3,\"4\n"));
   CHECK_ERROR(io, "empty", csv(""));
   CHECK_ERROR(io, "no line of numbers", csv("a,b\n"));
+  std::string wide = "1";
+  std::string gaps;
+  for (int i = 1; i < 3000; ++i) {
+    wide += ",1";
+    gaps += "\n,";
+  }
+  CHECK_ERROR(io, "most of its 3001 rows are empty", csv(wide + gaps + '\n' + wide));
   CHECK_ERROR(io, "not text", csv(std::string("\x93NUMPY\1\0", 8)));
   CHECK_ERROR(index, "no column 2", csv("1,2\n", {.columns = {{2}}}));
   CHECK_ERROR(value, "separator", csv("1.2", {.separator = '.'}));

@@ -15,7 +15,7 @@ namespace numcore::io {
 namespace {
 
 bool is_number(std::string_view cell) { return parse_cell(cell, '.') || parse_cell(cell, ','); }
-bool are_digits(std::string_view cell) { return cell.find_first_not_of("-0123456789") == std::string_view::npos; }
+bool is_plain_integer(std::string_view cell) { return cell.find_first_not_of("-0123456789") == std::string_view::npos; }
 
 /// Whether it is a number, or looks like one that is spoilt, as "<0.1", "5%" and "#DIV/0!" do.
 bool is_like_a_value(std::string_view cell) {
@@ -225,7 +225,7 @@ class CsvReader {
     if (options_.separator || named >= record.cells.size() || 2 * named < record.cells.size()) return false;
     if (separator_ == any_blanks)
       return named == 1 && parse_cell(format("{} {}", record.cells[0], record.cells[1]), '.');
-    return separator_ == ',' && !options_.decimal && std::ranges::all_of(record.cells, are_digits);
+    return separator_ == ',' && !options_.decimal && std::ranges::all_of(record.cells, is_plain_integer);
   }
 
   bool next_closed(RecordReader& records, Record& record) const {
@@ -264,6 +264,12 @@ class CsvReader {
       }
     }
     if (rows == 0) file_.refuse(text_.empty() ? "the file is empty" : "it has no line of numbers");
+    // A cell takes a character or more, but an empty row counts in full however short it is.
+    constexpr std::size_t spare_cells = 1 << 20;
+    if (static_cast<std::size_t>(rows) > (2 * text_.size() + spare_cells) / is_filled.size()) {
+      file_.refuse(format("most of its {} rows are empty, and lack the {} cells of line {}", rows, is_filled.size(),
+                          first.line));
+    }
     if (may_be_split) {
       file_.refuse(format(
           "line {} has more cells than the header, so some may be parts of one number; give the option separator",
