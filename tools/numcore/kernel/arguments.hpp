@@ -24,7 +24,7 @@ struct Arguments {
 /// One may refer to any other, before or after it.
 [[nodiscard]] Arguments read_arguments(const Request& request);
 
-/// A .npy file, DTYPE[SHAPE] for random numbers, or an expression, on the CPU.
+/// A file, DTYPE[SHAPE] for random numbers, or an expression, on the CPU.
 [[nodiscard]] Value read_value(const std::string& word, const Variables& variables);
 
 /// A number, in the type that the parameter has.

@@ -11,6 +11,13 @@ Real times(Real a, Real b) { return a * b; }
 Number times(Number a, Number b) { return a * b; }
 using smoke::times;
 
+/// The low 128 bits of the sum: a product of two u64 leaves no room in a `Wide`.
+Wide plus(Wide a, Wide b) {
+  Wide sum = 0;
+  __builtin_add_overflow(a, b, &sum);
+  return sum;
+}
+
 bool truth(Wide a) { return a != 0; }
 bool truth(Real a) { return a != 0; }
 bool truth(Number a) { return a != Real{0}; }
@@ -180,7 +187,7 @@ const auto table = std::to_array<Function>({
 
     {"where", 3, same, exact, ALL(truth(a) ? b : c)},
     {"clip", 3, same, exact, ORDERED(smaller(larger(a, b), c))},
-    {"fma", 3, same, product, ALL(times(a, b) + c), product_scale},
+    {"fma", 3, same, product, INTEGER(plus(times(a, b), c)) | INEXACT(times(a, b) + c), product_scale},
 });
 
 }  // namespace
