@@ -31,15 +31,17 @@ void put_parts(NamedTensors& tensors, std::string_view name, const Parts& parts)
 template <class Make>
 auto load_parts(const Archive& archive, std::string_view name, const LoadOptions& options, bool is_pruned,
                 const Make& make) {
+  const std::string_view operation = is_pruned ? "load_pruned" : "load_quantized";
   const Tensor stored = archive.load(format("{}.layout", name), {.device = Device()});
   const auto layout = stored.dtype() == i64 ? stored.to_vector<std::int64_t>() : std::vector<std::int64_t>();
   if (!layout.empty() && layout[0] > version) {
-    fail(ErrorKind::io, "the weights '{}' have version {} of their format, and need a later numcore", name, layout[0]);
+    fail(ErrorKind::io, "{}: the weights '{}' have version {} of their format, and need a later numcore", operation,
+         name, layout[0]);
   }
   constexpr auto pruned = static_cast<std::int64_t>(Packing::two_of_four);
   if (layout.size() != 3 || layout[0] != version || layout[1] < 0 || layout[1] > pruned ||
       (layout[1] == pruned) != is_pruned) {
-    fail(ErrorKind::io, "'{}' is not a {} matrix", name, is_pruned ? "pruned" : "quantised");
+    fail(ErrorKind::io, "{}: '{}' is not a {} matrix", operation, name, is_pruned ? "pruned" : "quantised");
   }
   const Parts parts{static_cast<Packing>(layout[1]), layout[2], archive.load(format("{}.codes", name), options),
                     archive.load(format("{}.numbers", name), options)};
@@ -47,7 +49,7 @@ auto load_parts(const Archive& archive, std::string_view name, const LoadOptions
     return make(parts);
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::memory || error.kind() == ErrorKind::device) throw;
-    fail(ErrorKind::io, "the weights '{}' are damaged: {}", name, error.what());
+    fail(ErrorKind::io, "{}: the weights '{}' are damaged: {}", operation, name, error.what());
   }
 }
 
