@@ -156,6 +156,8 @@ TEST_CASE("segments choose matrices, and their offsets are checked") {
     CHECK_ERROR(index, "offsets do not rise", segment_matmul(ones({3, 1}), w, offsets));
   }
   CHECK_ERROR(index, "gather_matmul", gather_matmul(ones({1, 1}), w, tensor({3})));
+  const DeviceScope on_host{Device()};
+  CHECK_ERROR(index, "rows, 3: offsets[2] is 1", segment_matmul(ones({3, 1}), ones({3, 1, 1}), tensor({0, 2, 1, 3})));
 }
 
 TEST_CASE("gathered and packed products have gradients") {

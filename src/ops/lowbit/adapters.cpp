@@ -66,6 +66,21 @@ DType check_operands(const char* operation, const Tensor& x, const Tensor& w, co
   return lowbit::product_type(operation, promote_types(x.dtype(), w.dtype()));
 }
 
+/// A GPU, or a trace, cannot show the offsets to the host without a wait, so there the check is that of an index.
+void require_rising(const Tensor& offsets, Index rows) {
+  constexpr const char* complaint = "segment_matmul: the offsets do not rise from 0 to the number of rows";
+  if (offsets.device() != Device() || transforms.tracer != nullptr) {
+    const Tensor falls = any(offsets(slice(1, {})) < offsets(slice(0, -1)));
+    return require_in_range(complaint, astype(falls | (offsets(0) != 0) | (offsets(-1) != rows), u8), 1);
+  }
+  const auto values = offsets.to_vector<Index>();
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const bool follows = i == 0 ? values[i] == 0 : values[i] >= values[i - 1];
+    if (follows && (i + 1 == values.size() ? values[i] == rows : values[i] <= rows)) continue;
+    fail(ErrorKind::index, "{}, {}: offsets[{}] is {}", complaint, rows, i, values[i]);
+  }
+}
+
 }  // namespace
 
 Tensor gather_matmul(const Tensor& x, const Tensor& w, const Tensor& indices) {
@@ -86,10 +101,8 @@ Tensor segment_matmul(const Tensor& x, const Tensor& w, const Tensor& offsets) {
   }
   const Index rows = x.shape()[0];
   const Tensor bounds = in_dtype(operation, offsets, i64);
+  require_rising(bounds, rows);
   const Tensor ends = bounds(slice(1, {}));
-  // The device checks indices without making the host wait.
-  const Tensor is_wrong = any(ends < bounds(slice(0, -1))) | (bounds(0) != 0) | (bounds(-1) != rows);
-  require_in_range("segment_matmul: the offsets do not rise from 0 to the number of rows", astype(is_wrong, u8), 1);
   const Tensor indices = searchsorted(ends, arange(rows, {.device = x.device()}), {.side = SearchSide::right});
   return gathered_product(operation, in_dtype(operation, x, dtype), in_dtype(operation, w, dtype), indices);
 }
