@@ -76,8 +76,9 @@ Tensor Communicator::receive(Int from, const ReceiveOptions& options) const {
 }
 
 Tensor Communicator::send_receive(const Tensor& x, const SendReceiveOptions& options) const {
-  require_sendable("send_receive", x);
-  return exchange("send_receive", *group_, x, options, x.device());
+  if (options.to || x.defined()) require_sendable("send_receive", x);
+  const DeviceScope on(x.defined() ? x.device() : current_device());
+  return exchange("send_receive", *group_, x, options, current_device());
 }
 
 }  // namespace numcore::distributed

@@ -134,6 +134,17 @@ TEST_CASE_FIXTURE(Ranks, "a shift along a line of ranks, in tensors of different
   if (rank > 0) CHECK(arrived.to_vector<int>() == std::vector(100'000 * rank, rank - 1));
 }
 
+TEST_CASE_FIXTURE(Ranks, "a rank that sends nothing needs no tensor") {
+  distributed::SendReceiveOptions peers;
+  if (rank + 1 < size) peers.to = rank + 1;
+  if (rank > 0) peers.from = rank - 1;
+  const Tensor arrived = world.send_receive(peers.to ? full({}, rank) : Tensor(), peers);
+  REQUIRE(arrived.defined() == (rank > 0));
+  if (rank == 0) return;
+  CHECK(arrived.device() == current_device());
+  CHECK(arrived.item<int>() == rank - 1);
+}
+
 TEST_CASE_FIXTURE(Ranks, "a collective is ordered with the work of other streams") {
   const Stream writer;
   const Stream carrier;
