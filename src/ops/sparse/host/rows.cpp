@@ -72,7 +72,7 @@ HostRows<T> adjoint_of(const HostRows<T>& a) {
 
 Indices identity_order(Index size) {
   Indices order(size);
-  std::iota(order.begin(), order.end(), 0);
+  std::iota(order.begin(), order.end(), Index{0});
   return order;
 }
 
