@@ -55,8 +55,12 @@ void draw(const nc::Tensor& steps) {
 }  // namespace
 
 int main(int argc, char** argv) try {
+  if (argc > 2 || (argc > 1 && argv[1][0] == '-')) {
+    std::cerr << "usage: custom_kernel [DEVICE]\n";
+    return 2;
+  }
   const nc::DeviceScope on(argc > 1 ? nc::Device(argv[1]) : nc::current_device());
-  const std::vector<nc::Tensor> grid = nc::meshgrid({nc::linspace(-2.2, 0.8, columns), nc::linspace(-1.1, 1.1, rows)});
+  const nc::Tensors grid = nc::meshgrid({nc::linspace(-2.2, 0.8, columns), nc::linspace(-1.1, 1.1, rows)});
   const nc::Tensor re = nc::contiguous(grid[0]);
   const nc::Tensor im = nc::contiguous(grid[1]);
   const nc::Tensor expected = by_expression(re, im);
@@ -80,6 +84,6 @@ int main(int argc, char** argv) try {
   }
   return all_agree ? 0 : 1;
 } catch (const std::exception& error) {
-  std::cerr << "error: " << error.what() << '\n';
+  std::cerr << "custom_kernel: " << error.what() << '\n';
   return 1;
 }

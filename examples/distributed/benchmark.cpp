@@ -65,7 +65,11 @@ void compare(const Communicator& world, int count) {
 
 }  // namespace
 
-int main() try {
+int main(int argc, char** /*argv*/) try {
+  if (argc > 1) {
+    std::cerr << "usage: mpirun -n 2 benchmark\n";
+    return 2;
+  }
   const Communicator world = Communicator::world();
   const nc::DeviceScope on("cpu");
   if (world.rank() == 0) {

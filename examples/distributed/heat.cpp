@@ -47,6 +47,10 @@ std::vector<std::byte> bytes_of(const nc::Tensor& x) {
 }  // namespace
 
 int main(int argc, char** argv) try {
+  if (argc > 3 || (argc > 1 && argv[1][0] == '-')) {
+    std::cerr << "usage: heat [KIND OF DEVICE] [PICTURE.png]\n";
+    return 2;
+  }
   const Communicator world = Communicator::world();
   const nc::DeviceScope on(world.local_device((argc > 1 ? nc::Device(argv[1]) : nc::current_device()).kind()));
   const char* picture = argc > 2 ? argv[2] : "heat.png";

@@ -103,6 +103,6 @@ int main(int argc, char** argv) try {
   generate(*settings);
   return 0;
 } catch (const std::exception& error) {
-  std::cerr << "error: " << error.what() << '\n';
+  std::cerr << "gpt2: " << error.what() << '\n';
   return 1;
 }

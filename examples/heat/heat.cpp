@@ -13,6 +13,10 @@
 using namespace heat;
 
 int main(int argc, char** argv) try {
+  if (argc > 3 || (argc > 1 && argv[1][0] == '-')) {
+    std::cerr << "usage: heat [DEVICE] [PICTURE.png]\n";
+    return 2;
+  }
   const nc::DeviceScope on(argc > 1 ? nc::Device(argv[1]) : nc::current_device());
   const char* picture = argc > 2 ? argv[2] : "heat.png";
 

@@ -53,7 +53,11 @@ std::ostream& operator<<(std::ostream& stream, const Estimate& estimate) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const nc::DeviceScope on(argc > 1 ? argv[1] : "auto");
+  if (argc > 2 || (argc > 1 && argv[1][0] == '-')) {
+    std::cerr << "usage: options [DEVICE]\n";
+    return 2;
+  }
+  const nc::DeviceScope on(argc > 1 ? nc::Device(argv[1]) : nc::current_device());
   const nc::Tensor prices = simulate(nc::random::normal(nc::random::Generator(2024), {paths, months}));
   const Estimate european = call_on(prices(nc::slice(), -1));
   const Estimate asian = call_on(nc::mean(prices, {.axis = 1}));

@@ -44,7 +44,7 @@ sparse::Matrix poisson(std::int64_t side) {
 sparse::ProgressCallback chart() {
   return [shown = sparse::Progress{.residual = INFINITY}](const sparse::Progress& now) mutable {
     if (now.residual > shown.residual / 2 && now.iterations < shown.iterations + 100) return true;
-    const double bar = std::clamp(50 + 5 * std::log10(now.residual), 0.0, 60.0);
+    const double bar = std::isnan(now.residual) ? 0 : std::clamp(50 + 5 * std::log10(now.residual), 0.0, 60.0);
     std::cout << std::setw(7) << now.iterations << "  " << std::scientific << std::setprecision(2) << now.residual
               << "  " << std::string(static_cast<std::size_t>(bar), '#') << std::endl;
     shown = now;
@@ -98,6 +98,10 @@ double seconds_now() {
 }  // namespace
 
 int main(int argc, char** argv) try {
+  if (argc > 5 || (argc > 1 && argv[1][0] == '-')) {
+    std::cerr << "usage: solve [DEVICE] [MATRIX.mtx | SIDE] [SOLVER] [PRECONDITIONER]\n";
+    return 2;
+  }
   const nc::DeviceScope on(argc > 1 ? nc::Device(argv[1]) : nc::current_device());
   const std::string problem = argc > 2 ? argv[2] : "512";
   const Solver solver = solver_named(argc > 3 ? argv[3] : "cg");

@@ -47,6 +47,10 @@ void draw(const nc::Tensor& amplitudes, const char* path) {
 }  // namespace
 
 int main(int argc, char** argv) try {
+  if (argc > 3 || (argc > 1 && argv[1][0] == '-')) {
+    std::cerr << "usage: spectrogram [DEVICE] [PICTURE.png]\n";
+    return 2;
+  }
   const nc::DeviceScope on(argc > 1 ? nc::Device(argv[1]) : nc::current_device());
   const char* picture = argc > 2 ? argv[2] : "spectrogram.png";
 
