@@ -29,7 +29,8 @@ std::vector<std::string> candidates_of(const VendorRow& row) {
       if (std::filesystem::exists(path, ignored)) candidates.push_back(path);
     }
   }
-  std::ranges::stable_partition(candidates, SharedLibrary::is_loaded);
+  // NOLINTNEXTLINE(modernize-use-ranges): Clang 14 cannot compile libstdc++'s subrange
+  std::stable_partition(candidates.begin(), candidates.end(), SharedLibrary::is_loaded);
   return candidates;
 }
 

@@ -64,7 +64,8 @@ BandVectors divide_and_conquer(Steps& steps, Problem problem, const Tensor& diag
                      square_in(has_left ? idle.second : nullptr)};
   // With left vectors, each level moves the three squares on by one place. The idle one is to end as the spare.
   const auto levels = std::bit_width(static_cast<std::uint64_t>(order - 1));
-  if (has_left) std::ranges::rotate(squares, squares.begin() + levels % 3);
+  // NOLINTNEXTLINE(modernize-use-ranges): Clang 14 cannot compile libstdc++'s subrange
+  if (has_left) std::rotate(squares.begin(), squares.begin() + levels % 3, squares.end());
   Tensor& right = squares[0];
   Tensor& left = squares[1];
   Tensor& spare = squares[2];

@@ -80,7 +80,8 @@ Dependencies::Dependencies(KeptLaunches launches) {
 
     std::erase_if(conflicts, [&](std::uint32_t other) { return other == none || other == at; });
     std::ranges::sort(conflicts, std::greater());
-    conflicts.erase(std::ranges::unique(conflicts).begin(), conflicts.end());
+    // NOLINTNEXTLINE(modernize-use-ranges): Clang 14 cannot compile libstdc++'s subrange
+    conflicts.erase(std::unique(conflicts.begin(), conflicts.end()), conflicts.end());
     std::uint32_t implied = 0;
     for (const std::uint32_t other : conflicts) {
       if (other < implied) break;
