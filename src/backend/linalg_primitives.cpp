@@ -1,6 +1,6 @@
 #include "backend/linalg_primitives.hpp"
 
-#include "backend/dense/blocks.hpp"
+#include "backend/dense_blocks.hpp"
 
 namespace numcore {
 

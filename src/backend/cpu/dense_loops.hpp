@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/cpu/loops.hpp"
-#include "backend/dense/blocks.hpp"
+#include "backend/dense_blocks.hpp"
 
 namespace numcore::cpu {
 

@@ -3,7 +3,7 @@
 // Tensors are as linalg_primitives.hpp describes, and are mostly views of parts of a matrix. None is empty.
 #pragma once
 
-#include "backend/dense/blocks.hpp"
+#include "backend/dense_blocks.hpp"
 #include "backend/linalg_primitives.hpp"
 
 namespace numcore::dense {
