@@ -1,9 +1,8 @@
-#include "numcore/cuda_architecture.hpp"
+#include "backend/cuda_architecture.hpp"
 
 #include <algorithm>
 #include <charconv>
 
-#include "backend/cuda/architecture.hpp"
 #include "core/format.hpp"
 
 namespace numcore {

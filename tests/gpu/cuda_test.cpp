@@ -25,7 +25,7 @@ Tensor ones_on_gpu(std::int64_t size = 64) { return ones({size}, {.device = gpu0
 int embedded_architecture(bool newest) {
   std::vector<int> numbers;
   for (const auto& ptx : gpu::embedded_ptx())
-    numbers.push_back(cuda::parse_architectures(ptx.architecture).front().number);
+    numbers.push_back(parse_cuda_architectures(ptx.architecture).front().number);
   return newest ? std::ranges::max(numbers) : std::ranges::min(numbers);
 }
 
@@ -34,21 +34,21 @@ void use_matching_gpu() { fake_cuda().architecture = embedded_architecture(true)
 }  // namespace
 
 TEST_CASE("architectures compare as numbers") {
-  const auto list = cuda::parse_architectures("sm_100;sm_89, sm_90a");
+  const auto list = parse_cuda_architectures("sm_100;sm_89, sm_90a");
   REQUIRE(list.size() == 3);
   CHECK(list[0] > list[1]);
   CHECK(list[1].runs_on(100));
   CHECK(list[2].runs_on(90));
   CHECK_FALSE(list[2].runs_on(100));
   for (const char* bad : {"80", "sm_", "sm_a", "sm_70", "sm_80x", "a"})
-    CHECK_ERROR(value, bad, cuda::parse_architectures(bad));
+    CHECK_ERROR(value, bad, parse_cuda_architectures(bad));
 }
 
 TEST_CASE("all embedded PTX assembles") {
   const ScratchFolder folder;
   for (const gpu::EmbeddedPtx& ptx : gpu::embedded_ptx()) {
     const std::string command = std::string(NUMCORE_PTXAS) + " -O1 -arch=" + ptx.architecture + " -o " +
-                                folder.path("out") + " " + folder.write("kernel.ptx", ptx.text);
+                                folder.path("out") + " " + folder.write("kernel.ptx", ptx.text());
     // NOLINTNEXTLINE(bugprone-command-processor,concurrency-mt-unsafe): there is one thread
     const int status = std::system(command.c_str());
     CHECK_MESSAGE(status == 0, std::string(ptx.key));

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "backend/cuda/nvrtc.hpp"
+#include "backend/cuda/toolkit.hpp"
 #include "core/format.hpp"
 
 namespace numcore::cuda {

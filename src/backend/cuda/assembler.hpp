@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "backend/cuda/architecture.hpp"
+#include "backend/cuda_architecture.hpp"
 
 namespace numcore::cuda {
 

@@ -4,28 +4,24 @@
 #include <set>
 
 #include "backend/cuda/api.hpp"
-#include "backend/gpu/embedded.hpp"
 #include "core/environment.hpp"
 #include "core/log.hpp"
 
 namespace numcore::cuda {
-namespace {
 
 using gpu::KernelRoute;
 
-/// The GPU's own architecture, unless `NUMCORE_CUDA_ARCH` caps it.
-int capped(int gpu) {
+int capped_architecture(int wanted) {
   try {
-    const auto caps = parse_architectures(environment("NUMCORE_CUDA_ARCH").value_or(""));
-    return caps.empty() ? gpu : std::min(gpu, std::ranges::max(caps).number);
+    const auto caps = parse_cuda_architectures(environment("NUMCORE_CUDA_ARCH").value_or(""));
+    return caps.empty() ? wanted : std::min(wanted, std::ranges::max(caps).number);
   } catch (const Error& error) {
     fail(error.kind(), "NUMCORE_CUDA_ARCH: {}", error.what());
   }
 }
 
-}  // namespace
-
-Images::Images(int gpu, int driver_version) : gpu_(gpu), driver_version_(driver_version), newest_target_(capped(gpu)) {
+Images::Images(int gpu, int driver_version)
+    : gpu_(gpu), driver_version_(driver_version), newest_target_(capped_architecture(gpu)) {
   if (gpu < oldest_architecture) {
     fail(ErrorKind::device, "the GPU is sm_{}, and numcore's CUDA kernels need sm_{}; use the vulkan backend", gpu,
          oldest_architecture);
@@ -50,7 +46,7 @@ void Images::choose_embedded() {
     for (const gpu::EmbeddedPtx& ptx : gpu::embedded_ptx()) built.insert(ptx.architecture);
     std::string listed;
     for (const std::string_view name : built) {
-      const Architecture architecture = parse_architectures(name).front();
+      const Architecture architecture = parse_cuda_architectures(name).front();
       if (architecture.runs_on(gpu_) && architecture > embedded_) embedded_ = architecture;
       listed += format(" {}", name);
     }
@@ -59,11 +55,11 @@ void Images::choose_embedded() {
   if (!embedded_) log(LogLevel::info, "cuda: embedded kernels: {}", embedded_problem_);
 }
 
-const char* Images::find_embedded(std::string_view key) const {
+const gpu::EmbeddedPtx* Images::find_embedded(std::string_view key) const {
   if (!embedded_) return nullptr;
   const std::string architecture = to_string(*embedded_);
   for (const gpu::EmbeddedPtx& ptx : gpu::embedded_ptx()) {
-    if (ptx.key == key && ptx.architecture == architecture) return ptx.text;
+    if (ptx.key == key && ptx.architecture == architecture) return &ptx;
   }
   return nullptr;
 }
@@ -87,7 +83,7 @@ const Images::Compiler& Images::compiler() const {
 }
 
 std::string Images::image_for(const gpu::ProgramRequest& request) const {
-  if (const char* ptx = find_embedded(request.key)) return ptx;
+  if (const gpu::EmbeddedPtx* ptx = find_embedded(request.key)) return ptx->text();
   const Compiler& chosen = compiler();
   if (!chosen.nvrtc)
     fail(ErrorKind::compile, "the kernel '{}' is not embedded, and cannot be compiled: {}", request.key,

@@ -8,8 +8,12 @@
 
 #include "backend/cuda/nvrtc.hpp"
 #include "backend/gpu/driver.hpp"
+#include "backend/gpu/embedded.hpp"
 
 namespace numcore::cuda {
+
+/// `wanted`, unless `NUMCORE_CUDA_ARCH` names only older ones.
+[[nodiscard]] int capped_architecture(int wanted);
 
 class Images {
  public:
@@ -41,7 +45,7 @@ class Images {
   };
 
   void choose_embedded();
-  [[nodiscard]] const char* find_embedded(std::string_view key) const;
+  [[nodiscard]] const gpu::EmbeddedPtx* find_embedded(std::string_view key) const;
   [[nodiscard]] const Compiler& compiler() const;
 
   int gpu_;

@@ -6,27 +6,13 @@
 #include <filesystem>
 #include <memory>
 
+#include "backend/cuda/toolkit.hpp"
 #include "backend/gpu/disk_cache.hpp"
 #include "core/environment.hpp"
 #include "core/log.hpp"
 
 namespace numcore::cuda {
 namespace {
-
-namespace fs = std::filesystem;
-
-constexpr int oldest_major = 12;
-
-/// The entries of `folder` whose names start with `prefix`, the last in order first.
-std::vector<std::string> entries_starting(const fs::path& folder, std::string_view prefix) {
-  std::vector<std::string> found;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    if (entry->path().filename().string().starts_with(prefix)) found.push_back(entry->path());
-  }
-  std::ranges::sort(found, std::greater());
-  return found;
-}
 
 SharedLibrary open_library(int newest_major) {
   try {
@@ -39,7 +25,7 @@ SharedLibrary open_library(int newest_major) {
 }
 
 /// NVRTC opens its built-ins by name at its first compile, which fails off the library path unless they are loaded.
-void load_builtins_beside(const fs::path& nvrtc, const std::string& version) {
+void load_builtins_beside(const std::filesystem::path& nvrtc, const std::string& version) {
   try {
     const SharedLibrary builtins({nvrtc.parent_path() / ("libnvrtc-builtins.so." + version)});
   } catch (const Error& error) {
@@ -66,23 +52,6 @@ std::vector<std::string> pieces_of(std::string_view text) {
 }
 
 }  // namespace
-
-std::vector<std::string> toolkit_candidates(std::string_view library, int newest_major) {
-  std::vector<std::string> toolkits;
-  for (const char* variable : {"CUDA_PATH", "CUDAToolkit_ROOT"}) {
-    if (const auto folder = environment(variable)) toolkits.push_back(*folder);
-  }
-  for (const std::string& folder : entries_starting("/usr/local", "cuda")) toolkits.push_back(folder);
-  toolkits.emplace_back("/opt/cuda");
-
-  std::vector<std::string> names;
-  for (int major = std::max(newest_major, oldest_major); major >= oldest_major; --major) {
-    names.push_back(format("lib{}.so.{}", library, major));
-    for (const std::string& toolkit : toolkits)
-      names.push_back(format("{}/lib64/lib{}.so.{}", toolkit, library, major));
-  }
-  return names;
-}
 
 Nvrtc::Nvrtc(int newest_major) : library_(open_library(newest_major)) {
 #define NUMCORE_BIND(name) library_.bind(name, #name);

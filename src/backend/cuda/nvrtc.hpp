@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/cuda/architecture.hpp"
+#include "backend/cuda_architecture.hpp"
 #include "backend/shared_library.hpp"
 
 namespace numcore::cuda {
@@ -53,9 +53,6 @@ struct Compiled {
   std::string log;
   std::vector<std::string> symbols;  ///< Of the templates.
 };
-
-/// The names and paths under which a library of the toolkit, such as "nvrtc", may be found, the newest first.
-[[nodiscard]] std::vector<std::string> toolkit_candidates(std::string_view library, int newest_major);
 
 class Nvrtc {
  public:

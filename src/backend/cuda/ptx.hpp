@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "backend/cuda/architecture.hpp"
+#include "backend/cuda_architecture.hpp"
 #include "backend/gpu/user_code.hpp"
 
 namespace numcore::cuda {

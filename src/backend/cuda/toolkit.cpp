@@ -1,10 +1,30 @@
 #include "backend/cuda/toolkit.hpp"
 
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+
 #include "backend/cuda/api.hpp"
 #include "core/environment.hpp"
 #include "core/format.hpp"
 
 namespace numcore::cuda {
+namespace {
+
+constexpr int oldest_major = 12;
+
+/// The entries of `folder` whose names start with `prefix`, the last in order first.
+std::vector<std::string> entries_starting(const std::filesystem::path& folder, std::string_view prefix) {
+  std::vector<std::string> found;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    if (entry->path().filename().string().starts_with(prefix)) found.push_back(entry->path());
+  }
+  std::ranges::sort(found, std::greater());
+  return found;
+}
+
+}  // namespace
 
 std::optional<DataType> data_type_of(DType dtype) {
   switch (dtype) {
@@ -23,10 +43,20 @@ std::vector<std::string> toolkit_folders() {
   for (const char* variable : {"CUDA_PATH", "CUDAToolkit_ROOT"}) {
     if (const auto toolkit = environment(variable)) folders.push_back(*toolkit + "/lib64");
   }
-  for (const char* toolkit : {"/usr/local/cuda", "/usr/local/cuda-13", "/usr/local/cuda-12", "/opt/cuda"}) {
-    folders.push_back(format("{}/lib64", toolkit));
-  }
+  for (const std::string& toolkit : entries_starting("/usr/local", "cuda")) folders.push_back(toolkit + "/lib64");
+  folders.emplace_back("/opt/cuda/lib64");
   return folders;
+}
+
+std::vector<std::string> toolkit_candidates(std::string_view library, int newest_major) {
+  const std::vector<std::string> folders = toolkit_folders();
+  std::vector<std::string> names;
+  for (int major = std::max(newest_major, oldest_major); major >= oldest_major; --major) {
+    const std::string file = format("lib{}.so.{}", library, major);
+    names.push_back(file);
+    for (const std::string& folder : folders) names.push_back(format("{}/{}", folder, file));
+  }
+  return names;
 }
 
 std::optional<Tensor> try_allocate(Backend& backend, const Shape& shape, DType dtype) {

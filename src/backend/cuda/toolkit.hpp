@@ -4,6 +4,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "backend/backend.hpp"
@@ -17,6 +18,9 @@ enum class DataType : int { f32 = 0, f64 = 1, f16 = 2, c64 = 4, c128 = 5, bf16 =
 
 /// Where the toolkit's libraries may be.
 [[nodiscard]] std::vector<std::string> toolkit_folders();
+
+/// The names and paths under which a library of the toolkit, such as "nvrtc", may be found, the newest first.
+[[nodiscard]] std::vector<std::string> toolkit_candidates(std::string_view library, int newest_major);
 
 /// A failure of a library, as opposed to one of the device or of numcore's allocator.
 struct LibraryFailure : std::runtime_error {

@@ -7,10 +7,10 @@
 
 #include "backend/cuda/assembler.hpp"
 #include "backend/cuda/driver.hpp"
+#include "backend/cuda/images.hpp"
 #include "backend/cuda/ptx.hpp"
 #include "backend/gpu/embedded.hpp"
 #include "backend/gpu/user_text.hpp"
-#include "core/environment.hpp"
 #include "core/format.hpp"
 
 namespace numcore::cuda {
@@ -149,9 +149,7 @@ void take_ptx(CudaCode& code, const gpu::UserSource& source, std::optional<int> 
 
 Architecture target_for(const Nvrtc& nvrtc, const ModuleOptions& options, std::optional<int> gpu) {
   if (options.architecture) return *options.architecture;
-  const auto caps = parse_architectures(environment("NUMCORE_CUDA_ARCH").value_or(""));
-  const int wanted = gpu.value_or(usual_architecture);
-  return {nvrtc.newest_target(caps.empty() ? wanted : std::min(wanted, std::ranges::max(caps).number))};
+  return {nvrtc.newest_target(capped_architecture(gpu.value_or(usual_architecture)))};
 }
 
 Compiled run_nvrtc(CudaCode& code, const gpu::UserSource& source, const Nvrtc& nvrtc, Compilation job) {

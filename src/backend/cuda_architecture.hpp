@@ -1,4 +1,4 @@
-// CUDA architectures under this backend's short names.
+// The CUDA architectures that numcore knows. A build without CUDA can parse their names too.
 #pragma once
 
 #include "numcore/cuda_architecture.hpp"
@@ -6,7 +6,6 @@
 namespace numcore::cuda {
 
 using Architecture = CudaArchitecture;
-inline constexpr auto parse_architectures = parse_cuda_architectures;
 
 /// The oldest that numcore's kernels are written for.
 inline constexpr int oldest_architecture = 75;
