@@ -33,8 +33,9 @@ void* map_huge_pages(std::size_t size) {
 }
 
 struct ScratchPool {
+  std::size_t cache_limit = static_cast<std::size_t>(thread_count()) * cached_scratch_per_thread;
   HostMemory memory;
-  Allocator allocator{Device(), memory, cached_scratch_per_thread* static_cast<std::size_t>(thread_count())};
+  Allocator allocator{Device(), memory, cache_limit};
 };
 
 }  // namespace
@@ -61,9 +62,11 @@ void Scratch::prepare() { static_cast<void>(immortal<ScratchPool>()); }
 
 Scratch::Scratch(std::int64_t bytes) {
   if (bytes <= small_.bytes) return;
+  auto& pool = immortal<ScratchPool>();
+  const auto size = static_cast<std::size_t>(bytes);
   Usage none;
-  // Few distinct sizes make a cached block likely.
-  block_ = immortal<ScratchPool>().allocator.allocate(std::bit_ceil(std::size_t(bytes)), none);
+  // Few distinct sizes make a cached block likely. One too large to be cached might not fit once rounded up.
+  block_ = pool.allocator.allocate(size <= pool.cache_limit ? std::bit_ceil(size) : size, none);
 }
 
 Scratch::~Scratch() {
