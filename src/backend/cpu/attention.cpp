@@ -112,17 +112,13 @@ class AttentionRun {
     // Under a causal mask the last queries take longest, so they start first.
     const Index first = (tiles - 1 - number % tiles) * tile_queries_;
     const auto offsets = batch_.offsets(number / tiles);
-    const auto matrix = [](const Tensor& x, Index offset) {
-      const auto& state = state_of(x);
-      return Matrix{elements_of(x) + offset, state.shape[-2], state.shape[-1], state.strides[-2], state.strides[-1]};
-    };
     std::optional<Matrix> mask;
-    if (attention_.mask != nullptr) mask = matrix(*attention_.mask, offsets[3]).some_rows(first, tile_queries_);
-    return {matrix(attention_.q, offsets[0]).some_rows(first, tile_queries_),
-            matrix(attention_.k, offsets[1]),
-            matrix(attention_.v, offsets[2]),
+    if (attention_.mask != nullptr) mask = last_two_axes(*attention_.mask, offsets[3]).some_rows(first, tile_queries_);
+    return {last_two_axes(attention_.q, offsets[0]).some_rows(first, tile_queries_),
+            last_two_axes(attention_.k, offsets[1]),
+            last_two_axes(attention_.v, offsets[2]),
             mask,
-            matrix(attention_.out, number / tiles * queries_ * value_width_).some_rows(first, tile_queries_),
+            last_two_axes(attention_.out, number / tiles * queries_ * value_width_).some_rows(first, tile_queries_),
             first};
   }
 

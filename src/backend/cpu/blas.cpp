@@ -15,14 +15,13 @@ constexpr Index longest_k = 8192;
 
 template <class T>
 void multiply(Gemm<T>* gemm, const BlasProduct& product, const Matmul& matmul) {
-  const auto data = [](const Tensor& x) { return reinterpret_cast<T*>(elements_of(x).data); };
   const T one = 1;
   const T zero = 0;
   for (Index i = 0; i < product.batch; ++i) {
     gemm(product.first.transposed ? "T" : "N", product.second.transposed ? "T" : "N", &product.m, &product.n,
-         &product.k, &one, data(matmul.b) + i * product.first.batch_stride, &product.first.leading,
-         data(matmul.a) + i * product.second.batch_stride, &product.second.leading, &zero,
-         data(matmul.out) + i * product.m * product.n, &product.m, 1, 1);
+         &product.k, &one, data_of<T>(matmul.b) + i * product.first.batch_stride, &product.first.leading,
+         data_of<T>(matmul.a) + i * product.second.batch_stride, &product.second.leading, &zero,
+         data_of<T>(matmul.out) + i * product.m * product.n, &product.m, 1, 1);
   }
 }
 

@@ -10,11 +10,6 @@
 namespace numcore::cpu {
 namespace {
 
-template <class T>
-T* data_of(const Tensor& x) {
-  return reinterpret_cast<T*>(elements_of(x).data);
-}
-
 /// Every element is stored, and kept only if it is chosen, so that no branch depends on the mask.
 template <class Word, class ElementAt>
 void compact_blocks(const Compact& compact, const ElementAt& element_at) {

@@ -65,11 +65,8 @@ class CpuSteps final : public dense::Steps {
     using enum dense::Product::Effect;
     note("update");
     const auto& [a, b, out, effect] = product;
-    const auto first_of = [](const Tensor& x) {
-      return Matrix{elements_of(x), rows_of(x), columns_of(x), x.strides()[-2], x.strides()[-1]};
-    };
-    Products products{
-        out.dtype(), first_of(a), first_of(b), first_of(out), {}, effect != assign, effect == subtract_lower};
+    Products products{out.dtype(), last_two_axes(a), last_two_axes(b),        last_two_axes(out),
+                      {},          effect != assign, effect == subtract_lower};
     for (int axis = 0; axis + 2 < out.rank(); ++axis) {
       products.batch.add_inner(out.shape()[axis], {a.strides()[axis], b.strides()[axis], out.strides()[axis]});
     }

@@ -26,9 +26,9 @@ void pack(const T* points, Index count, Index depth, Index width, T* panel) {
 /// It only moves elements, so `T` stands for any dtype of its size.
 template <class T>
 void find_distances(const Distances& distances) {
-  const auto* a = reinterpret_cast<const T*>(elements_of(distances.a).data);
-  const auto* b = reinterpret_cast<const T*>(elements_of(distances.b).data);
-  auto* const out = reinterpret_cast<T*>(elements_of(distances.out).data);
+  const auto* a = data_of<const T>(distances.a);
+  const auto* b = data_of<const T>(distances.b);
+  auto* const out = data_of<T>(distances.out);
   const Index rows = distances.a.shape()[0];
   const Index columns = distances.b.shape()[0];
   const Index depth = distances.a.shape()[1];

@@ -11,8 +11,6 @@
 namespace numcore::cpu {
 namespace {
 
-void* data_of(const Tensor* x) { return x != nullptr ? pointer_to(address_of(*x)) : nullptr; }
-
 /// The loops over a pass's pieces: the two batch axes, and then p and q of the primitive's contract.
 using PieceLoops = std::array<Index, 4>;
 
@@ -31,7 +29,7 @@ class Lines {
     const Index stride = x->strides()[-1] * (is_real && !in_pairs ? 1 : 2);
     if (x->rank() == 3) strides_ = {x->strides()[0] * parts, x->strides()[1] * parts};
     for (const std::size_t loop : {2, 3}) strides_[loop] = positions[loop] * stride;
-    origin_ = {.data = data_of(x),
+    origin_ = {.data = data_of<void>(x),
                .first = 0,
                .lane_stride = strides_[lane_loop],
                .stride = step * stride,
@@ -116,11 +114,11 @@ void execute(const Fourier& pass) {
                    .padding = static_cast<int>(slots.padding()),
                    .number_slots = slots.numbers(),
                    .term_slots = slots.terms(),
-                   .roots = data_of(&pass.roots),
-                   .twiddles = data_of(pass.twiddles),
+                   .roots = data_of<void>(pass.roots),
+                   .twiddles = data_of<void>(pass.twiddles),
                    .fine_bits = Fourier::fine_bits(pass.length),
-                   .source_folds = folds_source ? data_of(pass.folds) : nullptr,
-                   .out_folds = folds_source ? nullptr : data_of(pass.folds),
+                   .source_folds = folds_source ? data_of<void>(pass.folds) : nullptr,
+                   .out_folds = folds_source ? nullptr : data_of<void>(pass.folds),
                    .conjugates_source = pass.conjugates_source,
                    .conjugates_out = pass.conjugates_out,
                    .scale = pass.scale};

@@ -32,8 +32,8 @@ std::vector<Choosers> group_rows(const GatherMatmul& matmul, std::vector<Index>&
   const IndexedAxis axis{matmul.operation, is_signed, matmul.w.shape()[0]};
   const Tensor indices = dense_in(matmul.indices, is_signed ? i64 : u64);
   std::vector<Index> matrices(indices.size());
-  std::ranges::transform(std::span(reinterpret_cast<const Index*>(elements_of(indices).data), matrices.size()),
-                         matrices.begin(), [&](Index index) { return axis.position_of(index); });
+  std::ranges::transform(std::span(data_of<const Index>(indices), matrices.size()), matrices.begin(),
+                         [&](Index index) { return axis.position_of(index); });
   rows.resize(matrices.size());
   std::iota(rows.begin(), rows.end(), Index{0});
   const auto matrix_of = [&](Index row) { return matrices[row]; };

@@ -20,11 +20,6 @@ constexpr Index small_product = 128;
 /// Up to this many rows, packing the other factor takes a good part of the time.
 constexpr Index few_rows = 64;
 
-Matrix last_two_axes(const Tensor& x) {
-  const auto& state = state_of(x);
-  return {elements_of(x), state.shape[-2], state.shape[-1], state.strides[-2], state.strides[-1]};
-}
-
 Products products_of(const Matmul& matmul) {
   Products products{matmul.compute, last_two_axes(matmul.a), last_two_axes(matmul.b), last_two_axes(matmul.out), {}};
   const auto& out = state_of(matmul.out);

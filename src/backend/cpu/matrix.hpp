@@ -51,6 +51,12 @@ struct Matrix {
   }
 };
 
+/// The first matrix of a batch, or the one that starts `offset` elements after it.
+[[nodiscard]] inline Matrix last_two_axes(const Tensor& x, Index offset = 0) {
+  const auto& state = state_of(x);
+  return {elements_of(x) + offset, state.shape[-2], state.shape[-1], state.strides[-2], state.strides[-1]};
+}
+
 /// `out = source`, bit for bit, for one dtype and shape.
 void copy_matrix(const Matrix& source, const Matrix& out);
 

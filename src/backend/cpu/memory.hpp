@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "core/allocator.hpp"
+#include "core/tensor.hpp"
 
 namespace numcore::cpu {
 
@@ -13,6 +14,17 @@ inline constexpr std::size_t cache_line_bytes = 64;
 
 [[nodiscard]] inline std::byte* pointer_to(Address address) noexcept {
   return reinterpret_cast<std::byte*>(bits(address));
+}
+
+/// The first element of a tensor on the CPU.
+template <class T>
+[[nodiscard]] T* data_of(const Tensor& x) {
+  return reinterpret_cast<T*>(pointer_to(address_of(x)));
+}
+
+template <class T>
+[[nodiscard]] T* data_of(const Tensor* x) {
+  return x != nullptr ? data_of<T>(*x) : nullptr;
 }
 
 /// Small blocks come from the C library, large ones from the kernel in huge pages.

@@ -8,16 +8,11 @@
 #include "core/arithmetic.hpp"
 
 namespace numcore::cpu {
-namespace {
-
-Matrix matrix_of(const Tensor& x) { return {elements_of(x), x.shape()[0], x.shape()[1], x.strides()[0], 1}; }
-
-}  // namespace
 
 void execute(const Normalize& normalize) {
   note("normalize");
   const DType compute = compute_type(normalize.source.dtype());
-  const Matrix source = matrix_of(normalize.source);
+  const Matrix source = last_two_axes(normalize.source);
   const Index length = source.columns;
   const Index band = std::max<Index>(1, 2048 / length);
   const Index buffer_bytes = round_up(band * length * element_bytes(compute), cache_line_bytes);
@@ -39,16 +34,17 @@ void execute(const Normalize& normalize) {
     for (Index row = first * band; row < std::min(last * band, source.rows); row += band) {
       Matrix rows = source.some_rows(row, band);
       if (normalize.residual != nullptr) {
-        const Matrix sum = matrix_of(*normalize.sum).some_rows(row, band);
+        const Matrix sum = last_two_axes(*normalize.sum).some_rows(row, band);
         std::byte* const target = sum.dtype() == compute ? sum.data() : spare.data;
         loops().map[static_cast<std::size_t>(Function::add)][compute](
-            as_dense(rows, loaded).data(), as_dense(matrix_of(*normalize.residual).some_rows(row, band), spare).data(),
-            nullptr, target, sum.size());
+            as_dense(rows, loaded).data(),
+            as_dense(last_two_axes(*normalize.residual).some_rows(row, band), spare).data(), nullptr, target,
+            sum.size());
         if (sum.dtype() != compute) convert_matrix(Matrix::dense(spare, sum.rows, length), sum);
         rows = sum;
       }
       rows = with_dense_rows(rows, loaded);
-      const Matrix out = matrix_of(normalize.out).some_rows(row, band);
+      const Matrix out = last_two_axes(normalize.out).some_rows(row, band);
       loops().rows.normalize[compute]({normalize.normalizer, rows.data(), rows.row_stride,
                                        out.dtype() == compute ? out.data() : spare.data, rows.rows,
                                        static_cast<int>(length), weight, bias, normalize.epsilon});

@@ -72,7 +72,7 @@ void spell_out(const Sample::Parameter& parameter, Index first, Index count, T* 
     std::fill_n(out, count, static_cast<T>(parameter.number));
     return;
   }
-  const auto* values = reinterpret_cast<const T*>(elements_of(*parameter.tensor).data);
+  const auto* values = data_of<const T>(*parameter.tensor);
   const Index period = parameter.tensor->size();
   for (Index i = 0, at = first % period; i < count; ++i, at = at + 1 == period ? 0 : at + 1) out[i] = values[at];
 }

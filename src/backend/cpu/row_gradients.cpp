@@ -16,8 +16,6 @@ namespace {
 /// The elements of a piece, unless one row has more.
 constexpr Index piece = 2048;
 
-Matrix matrix_of(const Tensor& x) { return {elements_of(x), x.shape()[0], x.shape()[1], x.strides()[0], 1}; }
-
 /// Working space for each operand of a piece, through which those pass that are not dense and of the compute type.
 class Buffers {
  public:
@@ -70,7 +68,7 @@ void execute(const NormalizeGradient& gradient) {
   const auto run_rows = [&](Index first, Index last, std::byte* sums, std::byte* space) {
     const Buffers buffers(compute, band * length, space);
     for (Index row = first; row < last; row += band) {
-      const auto part = [&](const Tensor& x) { return matrix_of(x).some_rows(row, std::min(band, last - row)); };
+      const auto part = [&](const Tensor& x) { return last_two_axes(x).some_rows(row, std::min(band, last - row)); };
       const Matrix out = part(gradient.out);
       loops().rows.gradient[compute].normalize(
           {gradient.normalizer, buffers.load(0, part(gradient.rows)), buffers.load(1, part(gradient.cotangent)),
@@ -134,7 +132,7 @@ void execute(const ScoreGradient& gradient) {
 void execute(const GatedGradient& gradient) {
   note("gated_gradient");
   const DType compute = compute_type(gradient.out.dtype());
-  const Matrix whole = matrix_of(gradient.out);
+  const Matrix whole = last_two_axes(gradient.out);
   const Index band = std::max<Index>(1, piece / whole.columns);
   const Index across = ceil_div(whole.columns, piece);
   const auto loop =
@@ -145,7 +143,7 @@ void execute(const GatedGradient& gradient) {
     const Buffers buffers(compute, piece, space.data());
     for (Index number = first; number < last; ++number) {
       const auto part = [&](const Tensor& x) {
-        return matrix_of(x).some_rows(number / across * band, band).some_columns(number % across * piece, piece);
+        return last_two_axes(x).some_rows(number / across * band, band).some_columns(number % across * piece, piece);
       };
       const Matrix of_gate = part(gradient.out);
       const Matrix of_value = part(gradient.of_value);

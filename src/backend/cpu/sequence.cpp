@@ -21,7 +21,7 @@ class Points {
  public:
   explicit Points(const Sequence& sequence)
       : is_sobol_(sequence.sequence == SequenceKind::sobol),
-        table_(reinterpret_cast<const std::uint32_t*>(elements_of(sequence.table).data)),
+        table_(data_of<const std::uint32_t>(sequence.table)),
         highest_(static_cast<T>(sequence.highest)),
         digits_(static_cast<std::size_t>(sequence.out.shape()[1])) {}
 

@@ -30,7 +30,7 @@ void with_unsigned_of(DType dtype, const Body& body) {
 template <class Word>
 struct Rows {
   Rows(const Tensor& source, bool descending)
-      : data(reinterpret_cast<const Word*>(elements_of(source).data)),
+      : data(data_of<const Word>(source)),
         count(source.shape()[0]),
         size(source.shape()[1]),
         ordering(Ordering::of(source.dtype(), descending)),
@@ -109,7 +109,7 @@ void select_values(const Select& select) {
   const auto ranks = std::span(select.ranks).first(select.out.shape()[0]);
   // In this order NaN has the key 0.
   const Ordering descending = Ordering::of(select.source.dtype(), true);
-  auto* const out = reinterpret_cast<Word*>(elements_of(select.out).data);
+  auto* const out = data_of<Word>(select.out);
   parallel_for(rows.count, 4 * rows.size, [&](Index first, Index last) {
     Scratch scratch(2 * rows.size * Index{sizeof(Key)});
     auto* const keys = reinterpret_cast<Key*>(scratch.data());
@@ -277,9 +277,9 @@ void search_values(const Search& search) {
   using Key = KeyFor<Word>;
   constexpr Index together = 16;
   const Ordering ordering = Ordering::of(search.sorted.dtype());
-  const auto* sorted = reinterpret_cast<const Word*>(elements_of(search.sorted).data);
-  const auto* values = reinterpret_cast<const Word*>(elements_of(search.values).data);
-  auto* out = reinterpret_cast<Index*>(elements_of(search.out).data);
+  const auto* sorted = data_of<const Word>(search.sorted);
+  const auto* values = data_of<const Word>(search.values);
+  auto* out = data_of<Index>(search.out);
   const Index size = search.sorted.size();
   const bool after_equals = search.after_equals;
   parallel_for(search.out.size(), 4 * sort_work, [=](Index first, Index last) {
@@ -306,7 +306,7 @@ void search_values(const Search& search) {
 void execute(const Sort& sort) {
   note("sort");
   with_unsigned_of(sort.source.dtype(), [&]<class Word>(Word) {
-    sort_values(Rows<Word>(sort.source, sort.descending), reinterpret_cast<Word*>(elements_of(sort.out).data));
+    sort_values(Rows<Word>(sort.source, sort.descending), data_of<Word>(sort.out));
   });
 }
 
@@ -317,7 +317,7 @@ void execute(const ArgSort& sort) {
   const Index kept = sort.out.shape()[1];
   const bool selects = kept <= size / selected_part;
   note(selects ? KernelName("select") : KernelName("argsort"));
-  auto* out = reinterpret_cast<Index*>(elements_of(sort.out).data);
+  auto* out = data_of<Index>(sort.out);
   with_unsigned_of(sort.source.dtype(), [&]<class Word>(Word) {
     const Rows<Word> rows(sort.source, sort.descending);
     selects ? select_positions(rows, out, kept) : sort_positions(rows, out, kept);

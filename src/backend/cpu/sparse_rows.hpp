@@ -10,16 +10,6 @@
 
 namespace numcore::cpu {
 
-template <class T>
-[[nodiscard]] T* data_of(const Tensor& x) {
-  return reinterpret_cast<T*>(pointer_to(address_of(x)));
-}
-
-template <class T>
-[[nodiscard]] T* data_of(const Tensor* x) {
-  return x != nullptr ? data_of<T>(*x) : nullptr;
-}
-
 /// Calls `body<T>()` with the C++ type of `values`.
 template <class Body>
 void with_value_type(const Tensor& values, const Body& body) {
