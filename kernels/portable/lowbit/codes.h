@@ -1,14 +1,11 @@
 // From the words of a group of 32 weights to a word with the codes of four, one in each byte. docs/lowbit.md has the
 // layouts.
 
+#include "math/fp6.h"
+
 #define GROUP_WORDS (PACKING == PACKING_FP6 ? 6 : PACKING == PACKING_INT8 ? 8 : 4)
 #define INTEGER_BIAS (PACKING == PACKING_INT8 ? 128 : 8)
 #define FP6_BITS 0x9F9F9F9Fu
-
-FUNCTION u32 fp6_from_spare_bits(u32 low, u32 middle, u32 high) {
-  return ((low >> 5) & 0x03030303u) | ((middle >> 3) & 0x0C0C0C0Cu) | ((high >> 1) & 0x10101010u) |
-         ((high << 1) & 0x80808080u);
-}
 
 // For quad number `quad`, from 0 to 7. `WORD(i)` reads the group.
 #if PACKING == PACKING_FP6

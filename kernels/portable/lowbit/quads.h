@@ -27,10 +27,7 @@ FUNCTION Quad quad_of(Weights weights, i64 row, i32 quad) {
 // Both put the bits into an f32, which is quicker than converting.
 FUNCTION f32 level_of(u32 code) {
 #if PACKING == PACKING_FP6
-  // Without its leading one, a subnormal would be twice what its exponent says.
-  const f32 normal = from_bits(((code & 31u) << 21) + (124u << 23));
-  const f32 size = (code & 28u) != 0u ? normal : multiply_add(normal, f32(2), f32(-0.25));
-  return from_bits(bits_of(size) | ((code & 128u) << 24));
+  return fp6_level(code);
 #else
   return from_bits((code & 255u) | 0x4B000000u) - f32(8388608 + INTEGER_BIAS);
 #endif

@@ -3,24 +3,21 @@
 #include "backend/cpu/unpack.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 
 #include "backend/cpu/matrix.hpp"
 #include "backend/cpu/word.hpp"
+#include "core/math.hpp"
+
+namespace numcore::math {
+#include "math/fp6.h"
+}  // namespace numcore::math
 
 namespace numcore::cpu {
 namespace {
 
 using Code = std::uint8_t;
 constexpr Index group = PackedWeights::group;
-
-float fp6_level(std::uint32_t code) {
-  // Without its leading one, a subnormal would be twice what its exponent says.
-  const auto normal = std::bit_cast<float>(((code & 31) << 21) + (124 << 23));
-  const float subnormal = 2 * normal - 0.25F;
-  const float size = subnormal < normal ? subnormal : normal;
-  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(size) | (code & 128) << 24);
-}
 
 void unpack_levels(Packing packing, const Code* __restrict codes, Index count, float* __restrict levels) {
   if (packing == Packing::int8) {
@@ -39,10 +36,9 @@ void unpack_levels(Packing packing, const Code* __restrict codes, Index count, f
       std::copy_n(codes, 24, whole.begin());
 #pragma GCC unroll 1
       for (Index i = 0; i < 8; ++i) {
-        whole[24 + i] = static_cast<Code>((codes[i] >> 5 & 3) | (codes[8 + i] >> 3 & 12) | (codes[16 + i] >> 1 & 16) |
-                                          (codes[16 + i] << 1 & 128));
+        whole[24 + i] = static_cast<Code>(math::fp6_from_spare_bits(codes[i], codes[8 + i], codes[16 + i]));
       }
-      for (Index i = 0; i < group; ++i) levels[first + i] = fp6_level(whole[i]);
+      for (Index i = 0; i < group; ++i) levels[first + i] = math::fp6_level(whole[i]);
     }
   }
 }
@@ -58,7 +54,7 @@ void spread(const Code* places, const Word* kept, Index count, Word* out) {
 void unpack_rows(const PackedWeights& weights, Index first, const Tensor& out) {
   const Index width = out.shape()[1];
   const Index row_bytes = weights.codes.shape()[1];
-  const auto* codes = reinterpret_cast<const Code*>(elements_of(weights.codes).data) + first * row_bytes;
+  const auto* codes = data_of<const Code>(weights.codes) + first * row_bytes;
   const Elements target = elements_of(out);
   if (weights.is_pruned()) {
     const std::byte* kept = (elements_of(weights.numbers) + first * (width / 2)).data;
