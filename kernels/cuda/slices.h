@@ -2,6 +2,7 @@
 // four warps copy together. An operand is contiguous along one axis, with rows aligned to 16 bytes; only 16-bit ones
 // may be contiguous along their outer axis, since only those can be transposed as they are loaded.
 
+#include "cuda/swizzle.h"
 #include "cuda/tensor_core.h"
 
 constexpr i32 threads = 128;
@@ -12,10 +13,6 @@ constexpr i32 slice_depth = row_bytes / input_bytes;
 extern __shared__ __align__(1024) u8 shared_memory[];
 
 FUNCTION u32 shared_start() { return u32(__cvta_generic_to_shared(shared_memory)); }
-
-// A slice is stored as rows of 8 chunks of 16 bytes. Each row permutes its chunks differently, so that any 8 rows
-// have a given chunk in different banks.
-FUNCTION u32 chunk_offset(u32 row, u32 chunk) { return row * row_bytes + ((chunk ^ row) & 7) * 16; }
 
 // One operand's part of the pipeline. With `AlongK`, a stored row is one outer position. Without, it is one k, and
 // the outer axis is cut into panels of 64 that follow each other.

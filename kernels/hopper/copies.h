@@ -1,6 +1,7 @@
 // The tensor copy engine (TMA), and the barriers in shared memory that count its bytes.
 // Shared memory is addressed in 32 bits.
 
+#include "cuda/swizzle.h"
 #include "hopper/fence.h"
 
 FUNCTION void init_barrier(u32 barrier, u32 arrivals) {
@@ -81,6 +82,3 @@ template <int Pending>
 FUNCTION void wait_for_stores() {
   asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
 }
-
-// A box lies in shared memory as rows of 8 chunks of 16 bytes, which each row permutes in its own way.
-FUNCTION u32 chunk_offset(u32 row, u32 chunk) { return row * SLICE_BYTES + ((chunk ^ row) & 7) * 16; }
