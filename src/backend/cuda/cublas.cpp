@@ -16,8 +16,6 @@
 namespace numcore::cuda {
 namespace {
 
-/// The longest run that numcore's own kernels add in order.
-constexpr std::int64_t longest_k = 32768;
 /// What NVIDIA advises for Hopper. A product takes only what its algorithm asks for, which is mostly nothing.
 constexpr std::uint64_t most_workspace_bytes = std::uint64_t{32} << 20;
 constexpr std::size_t most_plans = 4096;
@@ -201,7 +199,8 @@ class Cublas final : public gpu::Accelerator {
     if (policy == UseVendors::never || (policy == UseVendors::when_faster && multiply_adds(matmul) < least_work)) {
       return false;
     }
-    const auto product = as_blas_product({matmul.compute, matmul.precision, matmul.a, matmul.b, matmul.out}, longest_k);
+    const auto product =
+        as_blas_product({matmul.compute, matmul.precision, matmul.a, matmul.b, matmul.out}, gpu::longest_sum);
     if (!product || !data_type_of(product->dtype)) return false;
     const Problem problem = problem_of(matmul, *product);
     if (policy == UseVendors::when_faster && !is_faster(problem)) return false;

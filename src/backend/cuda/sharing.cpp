@@ -1,24 +1,15 @@
 #include "backend/cuda/sharing.hpp"
 
-#include <unistd.h>
-
 #include <array>
 #include <bit>
 
+#include "backend/collectives.hpp"
+#include "backend/cpu/machine.hpp"
 #include "backend/cuda/context.hpp"
 #include "core/format.hpp"
 #include "core/tensor.hpp"
 
 namespace numcore::cuda {
-namespace {
-
-std::size_t host_memory_bytes() {
-  return static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
-}
-
-std::size_t bytes_of(const Tensor& x) { return static_cast<std::size_t>(x.size()) * size_of(x.dtype()); }
-
-}  // namespace
 
 // Locked pages are lost to the rest of the system, so half as many are cached as of ordinary ones.
 CudaSharing::CudaSharing(Device device, CUdevice handle, CUcontext context, Streams& streams)
@@ -26,7 +17,7 @@ CudaSharing::CudaSharing(Device device, CUdevice handle, CUcontext context, Stre
       handle_(handle),
       context_(context),
       streams_(streams),
-      pinned_(Device(), *this, host_memory_bytes() / 16, &streams) {}
+      pinned_(Device(), *this, cpu::physical_memory_bytes() / 16, &streams) {}
 
 void CudaSharing::require_own_memory(Block block) const {
   const CurrentContext current(context_);
@@ -70,7 +61,7 @@ void CudaSharing::release(Block block) noexcept {
   });
 }
 
-std::size_t CudaSharing::capacity() const { return host_memory_bytes(); }
+std::size_t CudaSharing::capacity() const { return cpu::physical_memory_bytes(); }
 
 void CudaSharing::copy_pinned(const Tensor& source, const Tensor& target) {
   // Not by address_of, which would wait for the copies before this one.
@@ -80,10 +71,10 @@ void CudaSharing::copy_pinned(const Tensor& source, const Tensor& target) {
   streams_.order(std::array{&source}, std::array{&target}, [&] {
     CUstream stream = streams_.current().cuda_handle();
     if (target.device() == device_) {
-      api().check(api().cuMemcpyHtoDAsync_v2(bits(to), std::bit_cast<const void*>(from), bytes_of(source), stream),
+      api().check(api().cuMemcpyHtoDAsync_v2(bits(to), std::bit_cast<const void*>(from), byte_count(source), stream),
                   "cuMemcpyHtoDAsync");
     } else {
-      api().check(api().cuMemcpyDtoHAsync_v2(std::bit_cast<void*>(to), bits(from), bytes_of(source), stream),
+      api().check(api().cuMemcpyDtoHAsync_v2(std::bit_cast<void*>(to), bits(from), byte_count(source), stream),
                   "cuMemcpyDtoHAsync");
     }
   });
@@ -102,7 +93,7 @@ void CudaSharing::copy_from_peer(Sharing& peer, const Tensor& source, const Tens
       streams_.order({}, std::array{&target}, [&] {
         const CurrentContext current(context_);
         api().check(api().cuMemcpyPeerAsync(bits(address_of(target)), context_, bits(address_of(source)),
-                                            other.context_, bytes_of(source), ours.cuda_handle()),
+                                            other.context_, byte_count(source), ours.cuda_handle()),
                     "cuMemcpyPeerAsync");
       });
       theirs.wait(*ours.record(Timed::no));

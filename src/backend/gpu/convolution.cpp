@@ -77,7 +77,7 @@ class ConvolutionLaunch {
     parameters_.across = window_axis(phase.sliding, source_, phase.out, weights_, 1);
     parameters_.source = bits(address_of(source_));
     parameters_.weights = bits(address_of(weights_));
-    parameters_.bias = phase.bias != nullptr ? bits(address_of(*phase.bias)) : 0;
+    parameters_.bias = address_or_null(phase.bias);
     parameters_.source_image_stride = source_.strides()[0] * bytes;
     parameters_.source_group_stride = source_.strides()[1] * bytes;
     parameters_.images = source_.shape()[0];

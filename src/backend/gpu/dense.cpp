@@ -185,12 +185,8 @@ class GpuSteps final : public dense::Steps {
     const Tensor b = dense::transposed(whole_b);
     const std::array operands{&a, &b, &out};
     const Index bytes = element_bytes(out.dtype());
-    const auto describe = [&](const Tensor& x) -> block::GemmOperand {
-      return {bits(address_of(x)),     rows_of(x),         x.strides()[-2] * bytes,
-              x.strides()[-1] * bytes, code_of(x.dtype()), runs_along_k(x) ? 1 : 0};
-    };
-    block::UpdateParameters parameters{.a = describe(a),
-                                       .b = describe(b),
+    block::UpdateParameters parameters{.a = gemm_operand(a),
+                                       .b = gemm_operand(b),
                                        .target = bits(address_of(out)),
                                        .row_stride = out.strides()[-2] * bytes,
                                        .outer_strides = {},
@@ -209,7 +205,7 @@ class GpuSteps final : public dense::Steps {
     const Index tile_n = bytes <= 4 ? tile_m : small_tile;
     const Index vector = pack_bytes / bytes;
     const bool is_aligned = std::ranges::all_of(operands, [&](const Tensor* x) {
-      return is_aligned_along(*x, x->rank() - (x == &out || runs_along_k(*x) ? 1 : 2), vector);
+      return is_aligned_along(*x, x->rank() - (x == &product.out || runs_along_k(*x) ? 1 : 2), vector);
     });
     Variant variant = typed(update_kernel, out);
     variant.hint("TILE_M", tile_m).hint("TILE_N", tile_n).hint("RESIDENT", bytes <= 8 ? 2 : 1);

@@ -48,8 +48,6 @@ inline constexpr std::array indexing{&scatter_keys, &scatter_store, &scatter_add
 }
 
 /// Zero for a null tensor.
-[[nodiscard]] inline std::uint64_t address_or_null(const Tensor* x) { return x != nullptr ? bits(address_of(*x)) : 0; }
-
 [[nodiscard]] block::KeyCode key_code(DType dtype, bool descending);
 /// The variant of a kernel that reads elements of `dtype` as keys.
 [[nodiscard]] Variant keyed(const Kernel& kernel, DType dtype);

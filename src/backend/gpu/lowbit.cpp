@@ -149,14 +149,10 @@ class PackedProduct {
 
 /// The same values as f16, which has them all. Leading axes stay broadcast.
 Tensor widened(GpuBackend& backend, const Tensor& x) {
-  Shape distinct = x.shape();
-  for (int axis = 0; axis + 2 < x.rank(); ++axis) distinct[axis] = x.strides()[axis] == 0 ? 1 : distinct[axis];
-  const Tensor source = strided_view(x, distinct, x.strides());
-  const Tensor copy = allocate(backend, "scaled_matmul", distinct, f16);
+  const Tensor source = without_repeated_matrices(x);
+  const Tensor copy = allocate(backend, "scaled_matmul", source.shape(), f16);
   backend.run(Map{Function::identity, f32, {&source}, copy});
-  Strides strides = copy.strides();
-  for (int axis = 0; axis + 2 < x.rank(); ++axis) strides[axis] = distinct[axis] == 1 ? 0 : strides[axis];
-  return strided_view(copy, x.shape(), strides);
+  return repeat_matrices(copy, x.shape());
 }
 
 }  // namespace

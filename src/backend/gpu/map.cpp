@@ -15,17 +15,6 @@ using MapTensors = std::array<const Tensor*, 4>;
 constexpr std::array dtype_names{"OUT_DTYPE", "A_DTYPE", "B_DTYPE", "C_DTYPE"};
 constexpr std::array access_names{"OUT_ACCESS", "A_ACCESS", "B_ACCESS", "C_ACCESS"};
 
-/// One dtype for each size, so that a copy has a variant a size and not one a dtype.
-DType same_size_type(DType dtype) {
-  switch (size_of(dtype)) {
-    case 1: return u8;
-    case 2: return u16;
-    case 4: return u32;
-    case 8: return u64;
-    default: return c128;
-  }
-}
-
 /// Launches portable/map.h. `variant` says what to compute; a copy has no `compute` type.
 void launch_map(GpuBackend& backend, Variant& variant, const Map& map, std::optional<DType> compute) {
   const auto operands = static_cast<std::size_t>(row_of(map.function).arity) + 1;

@@ -17,12 +17,9 @@ class Product {
  public:
   Product(GpuBackend& backend, const Matmul& matmul)
       : backend_(backend), matmul_(matmul), a_(matmul.a), b_(dense::transposed(matmul.b)) {
-    chunk_ = chunk_of_k(k(), tiles(small_tile, small_tile));
     // Memory bounds a thin product, and a workgroup with no asynchronous copies has little of it on its way.
-    if (backend.capabilities().cuda_architecture < 80 && std::min(m(), n()) <= small_tile / 2) {
-      const std::int64_t splits = std::max<std::int64_t>(std::min(k() / 512, 512 / tiles(small_tile, small_tile)), 1);
-      chunk_ = std::min(chunk_, round_up(ceil_div(k(), splits), 64));
-    }
+    const bool waits = backend.capabilities().cuda_architecture < 80 && std::min(m(), n()) <= small_tile / 2;
+    chunk_ = chunk_of_k(k(), tiles(small_tile, small_tile), waits ? Bound::memory_latency : Bound::arithmetic);
     if (splits() == 1) epilogue_ = matmul.epilogue;
   }
 
@@ -132,17 +129,11 @@ class Product {
     return loops;
   }
 
-  static block::GemmOperand describe(const Tensor& x) {
-    const std::int64_t bytes = element_bytes(x.dtype());
-    return {bits(address_of(x)),     x.shape()[-2],      x.strides()[-2] * bytes,
-            x.strides()[-1] * bytes, code_of(x.dtype()), runs_along_k(x) ? 1 : 0};
-  }
-
   void launch_tiles(const Choice& choice, std::int64_t tile_m, std::int64_t tile_n, const block::Epilogue& epilogue,
                     const Tensor& target) const {
     block::GemmParameters parameters{};
-    parameters.a = describe(a_);
-    parameters.b = describe(b_);
+    parameters.a = gemm_operand(a_);
+    parameters.b = gemm_operand(b_);
     parameters.epilogue = epilogue;
     parameters.target = bits(address_of(target));
     parameters.k = k();

@@ -33,6 +33,19 @@ enum class Access : std::uint8_t {
 
 [[nodiscard]] inline std::int32_t code_of(DType dtype) { return static_cast<std::int32_t>(dtype); }
 
+[[nodiscard]] inline std::uint64_t address_or_null(const Tensor* x) { return x != nullptr ? bits(address_of(*x)) : 0; }
+
+/// One dtype for each size, so that a kernel which only moves bits has a variant a size and not one a dtype.
+[[nodiscard]] inline DType same_size_type(DType dtype) {
+  switch (size_of(dtype)) {
+    case 1: return u8;
+    case 2: return u16;
+    case 4: return u32;
+    case 8: return u64;
+    default: return c128;
+  }
+}
+
 /// Whether the first element of `x` is aligned for a pack of `vector` elements.
 [[nodiscard]] inline bool starts_aligned(const Tensor& x, std::int64_t vector) {
   return (bits(address_of(x)) & static_cast<std::uint64_t>(vector * element_bytes(x.dtype()) - 1)) == 0;

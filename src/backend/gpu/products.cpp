@@ -15,12 +15,14 @@ std::int64_t tile_for(std::int64_t m, std::int64_t n, std::int64_t count) {
 }
 
 // k is split where the tiles alone are too few, and wherever one thread's sum would otherwise grow very long.
-std::int64_t chunk_of_k(std::int64_t k, std::int64_t tiles) {
+std::int64_t chunk_of_k(std::int64_t k, std::int64_t tiles, Bound bound) {
   // Partial sums cost a trip through memory, which only a very small output makes cheap.
   const std::int64_t shortest = tiles <= 4 ? 64 : 512;
   const std::int64_t ample = tiles <= 4 ? 1024 : 384;
   const bool splits = tiles < 256 && k >= 1024;
-  const std::int64_t wanted = splits ? std::min(k / shortest, ceil_div(ample, tiles)) : 1;
+  std::int64_t wanted = splits ? std::min(k / shortest, ceil_div(ample, tiles)) : 1;
+  // More workgroups have more loads on their way.
+  if (bound == Bound::memory_latency) wanted = std::max(wanted, std::min(k / 512, 512 / tiles));
   return round_up(ceil_div(k, std::max(wanted, ceil_div(k, longest_sum))), 64);
 }
 
@@ -48,8 +50,7 @@ block::Epilogue add_epilogue(Variant& variant, const Epilogue& epilogue, const T
   variant.require("EPILOGUE", 1);
   // That alone would not repay compiling a kernel.
   if (variant.has_hints()) variant.hint("ACTIVATION", activation);
-  const auto address = [](const Tensor* x) { return x != nullptr ? bits(address_of(*x)) : 0; };
-  return {address(epilogue.bias), address(epilogue.residual), out.shape()[-1], activation, 0};
+  return {address_or_null(epilogue.bias), address_or_null(epilogue.residual), out.shape()[-1], activation, 0};
 }
 
 void launch_epilogue(GpuBackend& backend, const Epilogue& epilogue, const Tensor& sums, const Tensor& out) {
@@ -76,25 +77,40 @@ bool is_aligned_along(const Tensor& x, int axis, std::int64_t vector) {
   return starts_aligned(x, vector);
 }
 
+block::GemmOperand gemm_operand(const Tensor& x) {
+  const std::int64_t bytes = element_bytes(x.dtype());
+  return {bits(address_of(x)),     x.shape()[-2],      x.strides()[-2] * bytes,
+          x.strides()[-1] * bytes, code_of(x.dtype()), runs_along_k(x) ? 1 : 0};
+}
+
+Tensor without_repeated_matrices(const Tensor& x) {
+  Shape distinct = x.shape();
+  for (int axis = 0; axis + 2 < x.rank(); ++axis) {
+    if (x.strides()[axis] == 0) distinct[axis] = 1;
+  }
+  return strided_view(x, distinct, x.strides());
+}
+
+Tensor repeat_matrices(const Tensor& x, const Shape& shape) {
+  Strides strides = x.strides();
+  for (int axis = 0; axis + 2 < x.rank(); ++axis) {
+    if (x.shape()[axis] == 1) strides[axis] = 0;
+  }
+  return strided_view(x, shape, strides);
+}
+
 Tensor with_aligned_rows(GpuBackend& backend, std::string_view operation, const Tensor& x) {
   const bool is_aligned = is_aligned_along(x, x.rank() - 1, pack_bytes / element_bytes(x.dtype()));
   return is_aligned ? x : copy_with_aligned_rows(backend, operation, x);
 }
 
 Tensor copy_with_aligned_rows(GpuBackend& backend, std::string_view operation, const Tensor& x) {
-  Shape distinct = x.shape();
-  for (int axis = 0; axis + 2 < x.rank(); ++axis) {
-    if (x.strides()[axis] == 0) distinct[axis] = 1;
-  }
-  Shape padded = distinct;
+  const Tensor source = without_repeated_matrices(x);
+  Shape padded = source.shape();
   padded[-1] = round_up(padded[-1], pack_bytes / element_bytes(x.dtype()));
-  const Tensor copy = narrow(allocate(backend, operation, padded, x.dtype()), x.rank() - 1, 0, distinct[-1]);
-  backend.run(Copy{strided_view(x, distinct, x.strides()), copy});
-  Strides strides = copy.strides();
-  for (int axis = 0; axis + 2 < x.rank(); ++axis) {
-    if (distinct[axis] == 1) strides[axis] = 0;
-  }
-  return strided_view(copy, x.shape(), strides);
+  const Tensor copy = narrow(allocate(backend, operation, padded, x.dtype()), x.rank() - 1, 0, x.shape()[-1]);
+  backend.run(Copy{source, copy});
+  return repeat_matrices(copy, x.shape());
 }
 
 }  // namespace numcore::gpu

@@ -27,8 +27,11 @@ void multiply(GpuBackend& backend, const Matmul& matmul, Room room);
 /// The side of the tiles for `count` products of m by n.
 [[nodiscard]] std::int64_t tile_for(std::int64_t m, std::int64_t n, std::int64_t count);
 
+/// What a product's workgroups spend their time on.
+enum class Bound : bool { arithmetic, memory_latency };
+
 /// How much of `k` one workgroup sums over, in a product of this many small tiles.
-[[nodiscard]] std::int64_t chunk_of_k(std::int64_t k, std::int64_t tiles);
+[[nodiscard]] std::int64_t chunk_of_k(std::int64_t k, std::int64_t tiles, Bound bound = Bound::arithmetic);
 
 /// Whether `dtype` is f16 or bf16, and the device has matrix units for it.
 [[nodiscard]] bool has_matrix_units(const Capabilities& device, DType dtype);
@@ -57,6 +60,14 @@ void launch_epilogue(GpuBackend& backend, const Epilogue& epilogue, const Tensor
 [[nodiscard]] inline bool has_aligned_rows(const Tensor& x, std::int64_t vector) {
   return is_aligned_along(x, x.rank() - (runs_along_k(x) ? 1 : 2), vector);
 }
+
+/// The part of a parameter block for an operand with those axes.
+[[nodiscard]] block::GemmOperand gemm_operand(const Tensor& x);
+
+/// A view in which each leading axis that is broadcast has an extent of 1, so that a copy takes each matrix once.
+[[nodiscard]] Tensor without_repeated_matrices(const Tensor& x);
+/// The way back: a view with those axes broadcast to `shape`.
+[[nodiscard]] Tensor repeat_matrices(const Tensor& x, const Shape& shape);
 
 /// `x` itself if it has rows of whole packs along its last axis, else `copy_with_aligned_rows`.
 [[nodiscard]] Tensor with_aligned_rows(GpuBackend& backend, std::string_view operation, const Tensor& x);

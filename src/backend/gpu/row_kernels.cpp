@@ -29,7 +29,6 @@ constexpr std::array row_kernels{&normalize_kernel, &normalize_gradient_kernel, 
                                  &gated_gradient_kernel};
 const KernelFamily row_family(row_kernels);
 
-std::uint64_t address_or_zero(const Tensor* x) { return x != nullptr ? bits(address_of(*x)) : 0; }
 std::int64_t row_bytes(const Tensor* x) { return x != nullptr ? x->strides()[0] * element_bytes(x->dtype()) : 0; }
 
 std::int32_t log2_of(std::int64_t power) { return std::countr_zero(static_cast<std::uint64_t>(power)); }
@@ -39,7 +38,7 @@ bool has_packed_rows(GpuBackend::Tensors matrices) {
   const Tensor& first = **matrices.begin();
   return first.shape()[1] * element_bytes(first.dtype()) % pack_bytes == 0 &&
          std::ranges::all_of(matrices, [](const Tensor* x) {
-           return (address_or_zero(x) | static_cast<std::uint64_t>(row_bytes(x))) % pack_bytes == 0;
+           return (address_or_null(x) | static_cast<std::uint64_t>(row_bytes(x))) % pack_bytes == 0;
          });
 }
 
@@ -70,7 +69,7 @@ struct RowPlan {
     // A vector's pack may be twice as wide.
     const bool packed =
         has_packed_rows(matrices) && pack * element_bytes(vector_dtype) <= 2 * pack_bytes &&
-        std::ranges::all_of(vectors, [](const Tensor* x) { return address_or_zero(x) % pack_bytes == 0; });
+        std::ranges::all_of(vectors, [](const Tensor* x) { return address_or_null(x) % pack_bytes == 0; });
     Variant variant(kernel);
     variant.require("COMPUTE", compute_type(dtype));
     variant.hint("NORMALIZER", parameters.normalizer).hint("PARTS", parameters.parts);
@@ -94,12 +93,12 @@ void GpuBackend::run(const Normalize& normalize) {
   const Tensor& source = normalize.source;
   const RowPlan plan(source, normalize.weight != nullptr ? normalize.weight : normalize.bias);
   block::NormalizeParameters parameters{};
-  parameters.target = address_or_zero(&normalize.out);
-  parameters.source = address_or_zero(&source);
-  parameters.residual = address_or_zero(normalize.residual);
-  parameters.sum = address_or_zero(normalize.sum);
-  parameters.weight = address_or_zero(normalize.weight);
-  parameters.bias = address_or_zero(normalize.bias);
+  parameters.target = address_or_null(&normalize.out);
+  parameters.source = address_or_null(&source);
+  parameters.residual = address_or_null(normalize.residual);
+  parameters.sum = address_or_null(normalize.sum);
+  parameters.weight = address_or_null(normalize.weight);
+  parameters.bias = address_or_null(normalize.bias);
   parameters.epsilon = encode("normalize", normalize.epsilon, compute_type(source.dtype())).words[0];
   parameters.rows = source.shape()[0];
   parameters.source_stride = row_bytes(&source);
@@ -129,12 +128,12 @@ void GpuBackend::run(const NormalizeGradient& gradient) {
   const Tensor* column_sums = reduces ? &partial : of_vectors;
 
   block::NormalizeGradientParameters parameters{};
-  parameters.target = address_or_zero(&out);
-  parameters.source = address_or_zero(&source);
-  parameters.cotangent = address_or_zero(&cotangent);
-  parameters.residual = address_or_zero(added);
-  parameters.weight = address_or_zero(weight);
-  parameters.column_sums = address_or_zero(column_sums);
+  parameters.target = address_or_null(&out);
+  parameters.source = address_or_null(&source);
+  parameters.cotangent = address_or_null(&cotangent);
+  parameters.residual = address_or_null(added);
+  parameters.weight = address_or_null(weight);
+  parameters.column_sums = address_or_null(column_sums);
   parameters.epsilon = encode("normalize", epsilon, compute).words[0];
   parameters.rows = rows;
   parameters.teams = teams;
@@ -160,11 +159,11 @@ void GpuBackend::run(const ScoreGradient& gradient) {
     rows.add_inner(out.shape()[axis], {mask != nullptr ? mask->strides()[axis] : 0, 0});
 
   block::ScoreGradientParameters parameters{};
-  parameters.target = address_or_zero(&out);
-  parameters.weights = address_or_zero(&weights);
-  parameters.products = address_or_zero(&products);
-  parameters.cotangent = address_or_zero(&cotangent);
-  parameters.mask = address_or_zero(mask);
+  parameters.target = address_or_null(&out);
+  parameters.weights = address_or_null(&weights);
+  parameters.products = address_or_null(&products);
+  parameters.cotangent = address_or_null(&cotangent);
+  parameters.mask = address_or_null(mask);
   parameters.scale = encode("attention", scale, products.dtype()).words[0];
   parameters.rows = rows.size();
   parameters.mask_stride = mask != nullptr ? mask->strides()[-1] * element_bytes(mask_dtype) : 0;
@@ -185,11 +184,11 @@ void GpuBackend::run(const ScoreGradient& gradient) {
 
 void GpuBackend::run(const GatedGradient& gradient) {
   const auto& [activation, gate, value, cotangent, out, of_value] = gradient;
-  const block::GatedGradientParameters parameters{.of_gate = address_or_zero(&out),
-                                                  .of_value = address_or_zero(&of_value),
-                                                  .gate = address_or_zero(&gate),
-                                                  .value = address_or_zero(&value),
-                                                  .cotangent = address_or_zero(&cotangent),
+  const block::GatedGradientParameters parameters{.of_gate = address_or_null(&out),
+                                                  .of_value = address_or_null(&of_value),
+                                                  .gate = address_or_null(&gate),
+                                                  .value = address_or_null(&value),
+                                                  .cotangent = address_or_null(&cotangent),
                                                   .count = static_cast<std::uint64_t>(out.size()),
                                                   .row_length = static_cast<std::uint64_t>(out.shape()[1]),
                                                   .gate_stride = row_bytes(&gate),

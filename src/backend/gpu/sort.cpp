@@ -17,10 +17,6 @@ static_assert(TILE_SIZE / tiny_row <= DIGITS);
 
 int bits_in(DType dtype) { return 8 * static_cast<int>(size_of(dtype)); }
 
-DType unsigned_like(DType dtype) {
-  return std::array{u8, u16, u32, u64}[static_cast<std::size_t>(std::countr_zero(size_of(dtype)))];
-}
-
 void sort_within_groups(GpuBackend& backend, const SortPlan& plan) {
   const Tensor& source = plan.source;
   const std::int64_t size = source.shape()[1];
@@ -125,7 +121,7 @@ void select_first(GpuBackend& backend, const ArgSort& sort) {
   const std::int64_t kept = sort.out.shape()[1];
   const std::int64_t tiles = ceil_div(size, TILE_SIZE);
   const Shape shape{rows, (tiles - 1) * kept + std::min(kept, size - (tiles - 1) * TILE_SIZE)};
-  const Tensor keys = allocate(backend, "topk", shape, unsigned_like(source.dtype()));
+  const Tensor keys = allocate(backend, "topk", shape, same_size_type(source.dtype()));
   const Tensor positions = allocate(backend, "topk", shape, i64);
 
   block::SelectParameters parameters{};

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "backend/gpu/layer_kernels.hpp"
+#include "backend/gpu/products.hpp"
 #include "backend/layer_primitives.hpp"
 #include "core/format.hpp"
 
@@ -29,7 +30,6 @@ inline std::int32_t checked_count(std::int64_t count, const char* what) {
   const std::int64_t dilation = taps > 1 ? sliding.dilation : 1;
   const std::int64_t reach = (outputs - 1) * stride + (taps - 1) * dilation;
   checked_count(std::max(extent, reach + std::abs(sliding.padding)), "positions along a padded axis");
-  const auto narrowed = [](std::int64_t value) { return static_cast<std::int32_t>(value); };
   return {.source_stride = at_positions.strides()[3 + axis] * element_bytes(at_positions.dtype()),
           .out_stride = 0,
           .extent = narrowed(extent),
