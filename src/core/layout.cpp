@@ -146,7 +146,6 @@ OffsetRange offset_range(const Shape& shape, const Strides& strides) {
   return range;
 }
 
-// No element repeats if each stride, in rising order, steps over all that the smaller ones reach.
 bool is_dense(const Shape& shape, const Strides& strides) {
   std::int64_t size = 1;
   for (const std::int64_t extent : shape) size *= extent;
@@ -155,6 +154,7 @@ bool is_dense(const Shape& shape, const Strides& strides) {
   return highest - lowest + 1 == size && !may_repeat_elements(shape, strides);
 }
 
+// No element repeats if each stride, in rising order, steps over all that the smaller ones reach.
 bool may_repeat_elements(const Shape& shape, const Strides& strides) {
   if (std::ranges::count(shape, 0) > 0) return false;
   std::array<std::pair<std::int64_t, std::int64_t>, max_rank> axes;

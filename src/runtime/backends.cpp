@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "backend/cpu/cpu.hpp"
+#include "backend/cpu/machine.hpp"
 #include "core/fork_safe_mutex.hpp"
 #include "core/format.hpp"
 #include "core/immortal.hpp"
@@ -166,6 +167,8 @@ MemoryStats pinned_memory_stats(Device device) {
   Sharing* sharing = backend_of(device).sharing();
   return sharing != nullptr ? sharing->pinned_allocator().stats() : MemoryStats{};
 }
+
+int diagnostics::thread_count() { return cpu::thread_count(); }
 
 std::vector<diagnostics::KernelInfo> diagnostics::kernels(Device device) {
   std::vector<KernelInfo> list = backend_of(device).kernels();

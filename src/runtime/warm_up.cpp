@@ -17,11 +17,7 @@
 #include "numcore/cache.hpp"
 #include "runtime/backends.hpp"
 
-namespace numcore {
-
-int diagnostics::thread_count() { return cpu::thread_count(); }
-
-namespace cache {
+namespace numcore::cache {
 namespace {
 
 /// In a build without them, the code that names a GPU backend is discarded before it is linked.
@@ -121,5 +117,4 @@ WarmReport warm(const WarmOptions& options) {
   return {.loaded = requests.size(), .skipped = names.size() - requests.size()};
 }
 
-}  // namespace cache
-}  // namespace numcore
+}  // namespace numcore::cache
