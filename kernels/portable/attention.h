@@ -23,8 +23,8 @@
 
 #include "portable/attention_tiles.h"
 
-SHARED T
-    left[SLICE][TILE_QUERIES + RUN];  // A slice of the queries; or a number for each query from each of 16 threads.
+// A slice of the queries; or a number for each query from each of 16 threads.
+SHARED T left[SLICE][TILE_QUERIES + RUN];
 SHARED T right[SLICE][TILE_VALUES + RUN];  // A slice of the keys, or of the values.
 SHARED T weights[TILE_KEYS][TILE_QUERIES + RUN];
 

@@ -1,4 +1,5 @@
 // Merges the partial results of an attention whose keys were split. A thread makes one element of the output.
+// The partial results are few, so the launch bounds it.
 
 #include "portable/elements.h"
 

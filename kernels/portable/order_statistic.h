@@ -2,7 +2,8 @@
 // found so far, from the highest down. Nothing is moved, and after the first pass a short row comes from the cache.
 //
 // One workgroup does all of that for a short row. A long one is shared, and then each pass is a launch that adds its
-// counts to tallies in memory, from which the next launch finds the earlier digits again.
+// counts to tallies in memory, from which the next launch finds the earlier digits again. Reading the row once a pass
+// bounds that.
 
 #include "dialect/atomics.h"
 #include "portable/keys.h"

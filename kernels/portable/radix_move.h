@@ -1,6 +1,7 @@
 // The second half of a pass of the radix sort: each tile's elements go where the counts say. They are first ordered
 // in shared memory, so that those of one digit are stored together (Satish, Harris and Garland, 2009).
 // Elements move as they are, and their keys are worked out anew, which keeps the sign of a zero and the bits of a NaN.
+// Ordering the tile and the scattered stores bound it.
 
 #include "portable/radix_tile.h"
 

@@ -1,5 +1,6 @@
 // Sorts rows that fit in a tile, without leaving shared memory: a radix sort from the lowest digit up. A workgroup
 // takes as many rows as fit, sorts them as one, and parts them again with the number of the row as a last digit.
+// The passes through shared memory bound it.
 
 #include "portable/radix_tile.h"
 

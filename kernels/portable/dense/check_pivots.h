@@ -1,4 +1,5 @@
 // Reports the first bad pivot on the diagonal of a matrix. A thread takes one pivot, and only a bad one looks further.
+// The launch bounds it.
 
 #include "portable/dense/numbers.h"
 

@@ -1,4 +1,5 @@
 // The order that a sequence of row exchanges leaves the rows in. A thread follows one row back through them all.
+// The length of that chain bounds it.
 
 #define COMPUTE DTYPE_F32
 #include "portable/dense/numbers.h"

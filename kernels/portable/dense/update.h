@@ -1,4 +1,5 @@
-// A matrix product that is stored in, or subtracted from, a part of a larger matrix. It is gemm.h with that ending.
+// A matrix product that is stored in, or subtracted from, a part of a larger matrix. It is gemm.h with that ending,
+// and is split and bounded in the same way.
 
 #include "portable/dense/numbers.h"
 
