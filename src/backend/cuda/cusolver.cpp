@@ -7,6 +7,7 @@
 #include "backend/cuda/driver.hpp"
 #include "backend/dense/matrices.hpp"
 #include "backend/dense/routines.hpp"
+#include "backend/gpu/planning.hpp"
 #include "core/format.hpp"
 
 namespace numcore::cuda {
@@ -23,16 +24,14 @@ void check(solver::Status status) {
     throw LibraryFailure(format("a call gave status {}", static_cast<int>(status)));
 }
 
-CUdeviceptr pointer_to(const Tensor* x) { return x != nullptr ? bits(address_of(*x)) : 0; }
-
 class Cusolver final : public dense::Routines {
  public:
   Cusolver(gpu::GpuBackend& backend, CudaDriver& driver) : backend_(backend), driver_(driver) {}
 
   bool takes(const Tensor& a) override {
     const UseVendors policy = vendor_policy();
-    if (policy == UseVendors::never || rows_of(a) != columns_of(a)) return false;
-    if (policy == UseVendors::when_faster && rows_of(a) < least_order) return false;
+    if (policy == UseVendors::never) return false;
+    if (policy == UseVendors::when_faster && std::min(rows_of(a), columns_of(a)) < least_order) return false;
     backend_.require_unforked();
     const CurrentContext current(driver_.context());
     return vendor<solver::Api>().state.is_usable();
@@ -69,12 +68,16 @@ class Cusolver final : public dense::Routines {
     const std::int64_t order = rows_of(call.a);
     const std::int64_t pitch = call.a.strides()[2];
     const DataType type = data_type_of(call.a.dtype()).value();
-    const CUdeviceptr a = pointer_to(&call.a);
-    const CUdeviceptr results = pointer_to(call.results);
+    const CUdeviceptr a = gpu::address_or_null(&call.a);
+    const CUdeviceptr results = gpu::address_or_null(call.results);
     if (call.job == lu)
       return submit(call, api.getrf_sizes, api.getrf, std::tuple(order, order, type, a, pitch), results);
     if (call.job == cholesky) {
       return submit(call, api.potrf_sizes, api.potrf, std::tuple(solver::Fill::lower, order, type, a, pitch));
+    }
+    if (call.job == qr) {
+      return submit(call, api.geqrf_sizes, api.geqrf,
+                    std::tuple(order, columns_of(call.a), type, a, pitch, type, results));
     }
     const solver::Vectors vectors = call.job == eigenvectors ? solver::Vectors::yes : solver::Vectors::no;
     const DataType real = data_type_of(call.results->dtype()).value();
@@ -98,8 +101,8 @@ class Cusolver final : public dense::Routines {
     std::vector<std::byte> host_workspace(host_bytes);
     const std::array writes{&call.a, call.results, &call.info, &*workspace};
     backend_.submit(cusolver_kernel, {}, {}, writes, [&](const gpu::Footprint&) {
-      check(invoke(routine, more..., type, pointer_to(&*workspace), bytes, host_workspace.data(), host_bytes,
-                   pointer_to(&call.info)));
+      check(invoke(routine, more..., type, gpu::address_or_null(&*workspace), bytes, host_workspace.data(), host_bytes,
+                   gpu::address_or_null(&call.info)));
     });
     if (host_bytes > 0) driver_.synchronize();
     return true;

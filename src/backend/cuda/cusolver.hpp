@@ -1,4 +1,4 @@
-// LU, Cholesky and the Hermitian eigenproblem by cuSOLVER. Its QR gains little, and its SVD is slower than numcore's.
+// LU, Cholesky, QR and the Hermitian eigenproblem by cuSOLVER. Its SVD is slower than numcore's.
 #pragma once
 
 #include <memory>

@@ -22,6 +22,8 @@ VendorRow Api::row() {
                        {"cusolverDnXgetrf", getrf},
                        {"cusolverDnXpotrf_bufferSize", potrf_sizes},
                        {"cusolverDnXpotrf", potrf},
+                       {"cusolverDnXgeqrf_bufferSize", geqrf_sizes},
+                       {"cusolverDnXgeqrf", geqrf},
                        {"cusolverDnXsyevd_bufferSize", syevd_sizes},
                        {"cusolverDnXsyevd", syevd}},
           .optional = {},

@@ -39,6 +39,8 @@ struct Api {
   Routine<Extent, Extent, DataType, CUdeviceptr, Extent, CUdeviceptr>* getrf = nullptr;
   Sizes<Fill, Extent, DataType, CUdeviceptr, Extent>* potrf_sizes = nullptr;
   Routine<Fill, Extent, DataType, CUdeviceptr, Extent>* potrf = nullptr;
+  Sizes<Extent, Extent, DataType, CUdeviceptr, Extent, DataType, CUdeviceptr>* geqrf_sizes = nullptr;
+  Routine<Extent, Extent, DataType, CUdeviceptr, Extent, DataType, CUdeviceptr>* geqrf = nullptr;
   Sizes<Vectors, Fill, Extent, DataType, CUdeviceptr, Extent, DataType, CUdeviceptr>* syevd_sizes = nullptr;
   Routine<Vectors, Fill, Extent, DataType, CUdeviceptr, Extent, DataType, CUdeviceptr>* syevd = nullptr;
 

@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "backend/dense/dense.hpp"
+#include "backend/dense/routines.hpp"
 #include "backend/dense/triangular.hpp"
 #include "core/arithmetic.hpp"
 
@@ -91,6 +92,20 @@ class BlockReflector {
   Tensor weights_;
 };
 
+Reflectors reflectors_in(Steps& steps, const Tensor& a) {
+  return {a, steps.allocate({batch_of(a), std::min(rows_of(a), columns_of(a))}, a.dtype())};
+}
+
+void find_reflectors(Steps& steps, const Reflectors& reflectors) {
+  const Tensor& a = reflectors.vectors;
+  BlockReflector reflector(steps, reflectors, columns_of(a));
+  for (Index number = 0; number < reflector.blocks(); ++number) {
+    const Range block = reflector.block(number);
+    steps.reflect_panel(a, block.begin, block.end, reflectors.taus);
+    reflector.apply(block, Form::adjoint, some_columns(a, {block.end, columns_of(a)}));
+  }
+}
+
 }  // namespace
 
 void Reflectors::apply_to(Steps& steps, const Tensor& c) const {
@@ -110,27 +125,32 @@ void Reflectors::form(Steps& steps, const Tensor& q) const {
 }
 
 Reflectors triangularize(Steps& steps, const Tensor& a) {
-  const Index count = std::min(rows_of(a), columns_of(a));
-  Reflectors reflectors{a, steps.allocate({batch_of(a), count}, a.dtype())};
-  BlockReflector reflector(steps, reflectors, columns_of(a));
-  for (Index number = 0; number < reflector.blocks(); ++number) {
-    const Range block = reflector.block(number);
-    steps.reflect_panel(a, block.begin, block.end, reflectors.taus);
-    reflector.apply(block, Form::adjoint, some_columns(a, {block.end, columns_of(a)}));
-  }
+  Reflectors reflectors = reflectors_in(steps, a);
+  find_reflectors(steps, reflectors);
   return reflectors;
 }
 
-void run(Steps& steps, const Qr& primitive) {
-  const auto& [a, q, r] = primitive;
-  if (is_small(a)) return steps.run(Small{Small::Operation::qr, a, r, &q});
+bool factor_qr(Steps& steps, const Qr& qr, FunctionRef<bool(const Reflectors&)> find) {
+  const auto& [a, q, r] = qr;
   const Tensor work = new_columns(steps, batch_of(a), rows_of(a), columns_of(a), a.dtype());
   assign(steps, work, a);
   const Scaling scaling(steps, work, Scaling::Of::columns);
-  triangularize(steps, work).form(steps, q);
+  const Reflectors reflectors = reflectors_in(steps, work);
+  if (!find(reflectors)) return false;
+  reflectors.form(steps, q);
   assign(steps, r, some_rows(work, {0, rows_of(r)}));
   scaling.undo(r);
   replace_upper(steps, transposed(r));
+  return true;
+}
+
+void run(Steps& steps, const Qr& primitive) {
+  if (is_small(primitive.a)) return steps.run(Small{Small::Operation::qr, primitive.a, primitive.out, &primitive.q});
+  if (try_vendor(steps, primitive)) return;
+  factor_qr(steps, primitive, [&](const Reflectors& reflectors) {
+    find_reflectors(steps, reflectors);
+    return true;
+  });
 }
 
 }  // namespace numcore::dense

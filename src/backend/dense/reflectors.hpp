@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/dense/matrices.hpp"
+#include "core/function_ref.hpp"
 
 namespace numcore::dense {
 
@@ -17,5 +18,8 @@ struct Reflectors {
 
 /// Householder's QR of a matrix with dense columns, in place. R is its upper triangle.
 [[nodiscard]] Reflectors triangularize(Steps& steps, const Tensor& a);
+
+/// All of a `Qr` but the finding of the reflectors, which `find` does in place. If that returns false, so does this.
+bool factor_qr(Steps& steps, const Qr& qr, FunctionRef<bool(const Reflectors&)> find);
 
 }  // namespace numcore::dense

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "backend/dense/matrices.hpp"
+#include "backend/dense/reflectors.hpp"
 
 namespace numcore::dense {
 namespace {
@@ -34,7 +35,7 @@ void mark_failure(Steps& steps, const Tensor& x, const Tensor& info, bool spoils
 }  // namespace
 
 bool try_vendor(Steps& steps, const Lu& lu) {
-  if (!is_taken(steps, lu.a)) return false;
+  if (rows_of(lu.a) != columns_of(lu.a) || !is_taken(steps, lu.a)) return false;
   assign(steps, lu.out, lu.a);
   if (!steps.routines()->run({Job::lu, lu.out, &lu.pivots, steps.allocate({1}, i32)})) return false;
   steps.run(Map{Function::subtract, i64, {&lu.pivots, constant(1, i64)}, lu.pivots});
@@ -51,6 +52,12 @@ bool try_vendor(Steps& steps, const Cholesky& cholesky) {
   assign(steps, cholesky.out, work);
   mark_failure(steps, diagonal_of(cholesky.out), info, /*spoils_all=*/false);
   return true;
+}
+
+bool try_vendor(Steps& steps, const Qr& qr) {
+  return is_taken(steps, qr.a) && factor_qr(steps, qr, [&](const Reflectors& reflectors) {
+           return steps.routines()->run({Job::qr, reflectors.vectors, &reflectors.taus, steps.allocate({1}, i32)});
+         });
 }
 
 bool try_vendor(Steps& steps, const HermitianEigen& eigen) {

@@ -11,6 +11,7 @@ class Routines {
     enum class Job : std::uint8_t {
       lu,           ///< `results` are the pivots, as i64 that count from 1.
       cholesky,     ///< Of the lower triangle. There are no `results`.
+      qr,           ///< `results` are the taus of the reflectors, whose vectors lie below R.
       eigenvalues,  ///< Of the lower triangle. `results` are the values.
       eigenvectors  ///< Likewise, and `a` becomes the vectors.
     };
@@ -33,6 +34,7 @@ class Routines {
 [[nodiscard]] bool try_vendor(Steps& steps, const Lu& lu);
 /// It leaves a failure on the diagonal, and anything above it.
 [[nodiscard]] bool try_vendor(Steps& steps, const Cholesky& cholesky);
+[[nodiscard]] bool try_vendor(Steps& steps, const Qr& qr);
 /// For an `a` that has been scaled.
 [[nodiscard]] bool try_vendor(Steps& steps, const HermitianEigen& eigen);
 

@@ -218,6 +218,7 @@ void add_factorize_cases(Cases& cases) {
                              refusal("linalg.inv(a)", one), refusal("linalg.cholesky(a)", one)}) {
       cases.add(test);
     }
+    for (const std::int64_t columns : {35, 41, 50}) cases.add(qr_case({dtype, 1, 41, columns}));
   }
   cases.repeat_for_vendors();
 
