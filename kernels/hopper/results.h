@@ -28,6 +28,21 @@ FUNCTION void change_panel(Sums& sums, i32 panel, Change change) {
     change(sums.at(i / panel_width, panel * panel_width + i % panel_width));
 }
 
+#ifdef EPILOGUE
+// The tensor cores wait for the epilogue. So for a result of 16 bits, gelu takes its reciprocal and its exponential
+// from the hardware, which halves its instructions. That leaves a relative error under 2^-15, and far less near zero.
+FUNCTION T activated(T x) {
+  constexpr i32 gelu = 2;
+  if constexpr (ACTIVATION != gelu || out_bytes != 2) return activate(ACTIVATION, x);
+  f32 t;
+  f32 decay;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(t) : "f"(multiply_add(native_abs(f32(x)), 0.25f, 1.0f)));
+  asm("ex2.approx.f32 %0, %1;" : "=f"(decay) : "f"(f32(x) * f32(x) * (-0.5f / 0.6931471805599453f)));
+  const T tail = t * normal_tail_polynomial(multiply_add(2.0f, t, -1.0f)) * decay;
+  return weighted(x, x < 0 ? tail : 1 - tail);
+}
+#endif
+
 // All loads come before any store, which they could otherwise not pass.
 FUNCTION void finish(const HopperParameters& p, const Tile& tile, i32 panel, Sums& sums) {
   // For f32 the scale is 1. It frees the sums from the registers that a store needs, so that they meet in fewer banks.
@@ -45,7 +60,7 @@ FUNCTION void finish(const HopperParameters& p, const Tile& tile, i32 panel, Sum
       for (i32 i = 0; i < Sums::rows; ++i) sums.at(i, j) += bias;
     }
   }
-  change_panel(sums, panel, [](T& sum) { sum = activate(ACTIVATION, sum); });
+  change_panel(sums, panel, [](T& sum) { sum = activated(sum); });
   if (p.epilogue.residual != 0) {
     for_each_sum<1>(p, tile, panel, [&](i32 i, i32 j, i64 element) {
       sums.at(i, j) += load(p.epilogue.residual + element * out_bytes, OUT_DTYPE);

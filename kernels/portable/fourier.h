@@ -6,6 +6,7 @@
 // terms end up in digit-reversed slots. A filter's second transform runs the same stages backward, which undoes that.
 //
 // In an exact variant the outermost stages read and write device memory themselves, wherever that is coalesced.
+// With NARROW_GROUPS, that many small workgroups share a multiprocessor, and a thread has one butterfly in each stage.
 
 #include "portable/dtypes.h"
 #include "portable/fourier_parameters.h"
@@ -29,8 +30,13 @@
 #endif
 #include "math/butterflies.h"
 
+#ifdef NARROW_GROUPS
+#define TILE_POINTS ((TILE_PIECES * (POINTS | 1) + 15) / 16 * 16)
+#define THREADS FOURIER_NARROW_THREADS
+#else
 #define TILE_POINTS (FOURIER_TILE_BYTES / POINT_BYTES)
 #define THREADS (TILE_POINTS / FOURIER_THREAD_POINTS)
+#endif
 #define Pass FourierParameters
 #define HAS(part) ((pass.parts & u32(FOURIER_##part)) != 0u)
 
@@ -247,12 +253,18 @@ FUNCTION void twist_in_line(Pass pass, INOUT(Points) v, i32 radix, u32 first_exp
   for (i32 r = 0; r < 16; ++r) \
     if (r < radix)
 
-#ifdef EXACT
+#ifdef NARROW_GROUPS
+#define RESIDENT_GROUPS NARROW_GROUPS
+#elif defined(EXACT)
 #define RESIDENT_GROUPS 4
+#else
+#define RESIDENT_GROUPS 2
+#endif
+
+#ifdef EXACT
 #define SKIPS_READ_TILE HAS(READS_DIRECTLY)
 #define SKIPS_WRITE_TILE HAS(WRITES_DIRECTLY)
 #else
-#define RESIDENT_GROUPS 2
 #define SKIPS_READ_TILE false
 #define SKIPS_WRITE_TILE false
 #endif

@@ -2,6 +2,7 @@
 
 #define FOURIER_TILE_BYTES 32768
 #define FOURIER_THREAD_POINTS 16  // A workgroup has a thread for this many numbers of a full tile.
+#define FOURIER_NARROW_THREADS 128
 #define FOURIER_MOST_STAGES 5
 
 // The bits of `parts`: what the pass computes,

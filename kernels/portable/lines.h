@@ -11,12 +11,17 @@ struct Place {
   u32 lane_step;  // How far apart in the workgroup the threads of one line are.
 };
 
+// The workgroups that each part takes.
+FUNCTION u32 line_blocks_of(LineSplit split) {
+  const i32 line_bits = 8 - split.lane_bits;
+  return u32((split.lines + i64((1 << line_bits) - 1)) >> line_bits);
+}
+
 // Neighbouring workgroups read neighbouring memory: the next part of a row, or the next block of columns.
 FUNCTION Place place_of(LineSplit split, u32 group, u32 thread) {
   const i32 line_bits = 8 - split.lane_bits;
   const bool adjacent = split.lanes_adjacent != 0;
-  const u32 blocks = u32((split.lines + i64((1 << line_bits) - 1)) >> line_bits);
-  const u32 faster = adjacent ? u32(split.parts) : blocks;
+  const u32 faster = adjacent ? u32(split.parts) : line_blocks_of(split);
   const u32 slow_index = group / faster;
   const u32 fast_index = group - slow_index * faster;
   const u32 line_in_block = adjacent ? thread >> split.lane_bits : thread & ((1u << line_bits) - 1u);

@@ -31,7 +31,17 @@
 
 PARAMS_FROM(ReduceParameters)
 
-KERNEL(LINE_THREADS) {
+// A sum down columns loads single numbers. Only with every thread resident are enough of them on their way.
+#if defined(EXACT) && !defined(EPILOGUE)
+#if REDUCER == REDUCER_SUM && COMPUTE == DTYPE_F32 && VECTOR == 1 && KEPT_RANK == 1 && REDUCED_RANK == 1
+#define REDUCE_KERNEL(threads) RESIDENT_KERNEL(threads, 8)
+#endif
+#endif
+#ifndef REDUCE_KERNEL
+#define REDUCE_KERNEL(threads) KERNEL(threads)
+#endif
+
+REDUCE_KERNEL(LINE_THREADS) {
   const Place place = place_of(p.split, group_id, local_id);
   const bool option = OPTION != 0;
   State state;

@@ -36,7 +36,9 @@ FUNCTION u32 staggered(u32 slot) { return slot + slot / 8u; }
 PARAMS_FROM(ScanParameters)
 
 KERNEL(LINE_THREADS) {
-  const Place place = place_of(p.split, group_id, local_id);
+  // The first launch runs backward, so that the second starts on what is still in the cache.
+  const u32 last_group = line_blocks_of(p.split) * u32(p.split.parts) - 1u;
+  const Place place = place_of(p.split, p.totals_only != 0 ? last_group - group_id : group_id, local_id);
   const i32 valid = place.count - place.lane * SCAN_ITEMS;
   const i64 position = place.begin + i64(place.lane * SCAN_ITEMS);
   u64 address[2] = {p.target + u64(position * p.out_stride), p.source + u64(position * p.source_stride)};

@@ -7,7 +7,8 @@
 #include "portable/sparse/group_sum.h"
 #include "portable/sparse/tile.h"
 
-#define FEW_PIECES 8
+#define FEW_PIECES 64
+#define LOADS 16
 
 SHARED u32 long_rows;
 SHARED u32 long_row_tiles[SPARSE_THREADS];
@@ -39,7 +40,17 @@ KERNEL(SPARSE_THREADS) {
         long_row_tiles[add_to_shared(long_rows, 1u)] = number;
       } else {
         T sum = ZERO;
-        for (i64 t = first; t < tile.number; ++t) sum = nc_add(sum, value_at(p.pieces, PIECE(column, t, 1)));
+        for (i64 t = first; t < tile.number; t += i64(LOADS)) {
+          T some[LOADS];
+          UNROLL
+          for (i32 i = 0; i < LOADS; ++i) {
+            some[i] = value_at(p.pieces, PIECE(column, least(t + i64(i), tile.number - i64(1)), 1));
+          }
+          UNROLL
+          for (i32 i = 0; i < LOADS; ++i) {
+            if (t + i64(i) < tile.number) sum = nc_add(sum, some[i]);
+          }
+        }
         FINISH(tile, column, sum)
       }
     }

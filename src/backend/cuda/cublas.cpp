@@ -9,6 +9,7 @@
 #include "backend/cuda/cublas_api.hpp"
 #include "backend/cuda/driver.hpp"
 #include "backend/gpu/gpu_backend.hpp"
+#include "backend/gpu/hopper.hpp"
 #include "backend/gpu/products.hpp"
 #include "core/dtype.hpp"
 #include "core/format.hpp"
@@ -185,9 +186,11 @@ bool is_faster(const Problem& problem) {
   return work >= 1 << 28 || elements >= 1 << 23;
 }
 
-/// An epilogue then takes a pass of its own, which only a long product of many rows makes up for.
-bool repays_a_pass(const BlasProduct& product) {
-  return std::min(product.m, product.n) >= 256 && product.k >= (size_of(product.dtype) == 2 ? 2048 : 512);
+/// An epilogue then takes a pass of its own, which only a long product of many rows makes up for. On Hopper nothing
+/// does, since numcore's own product is as fast as the library's.
+bool repays_a_pass(gpu::GpuBackend& backend, const Matmul& matmul, const BlasProduct& product) {
+  return !gpu::suits_hopper(backend, multiply_adds(matmul)) && std::min(product.m, product.n) >= 256 &&
+         product.k >= (size_of(product.dtype) == 2 ? 2048 : 512);
 }
 
 class Cublas final : public gpu::Accelerator {
@@ -205,7 +208,7 @@ class Cublas final : public gpu::Accelerator {
     const Problem problem = problem_of(matmul, *product);
     if (policy == UseVendors::when_faster && !is_faster(problem)) return false;
     if (matmul.epilogue.is_empty()) return try_product(backend, matmul, problem);
-    if (policy == UseVendors::when_faster && !repays_a_pass(*product)) return false;
+    if (policy == UseVendors::when_faster && !repays_a_pass(backend, matmul, *product)) return false;
 
     // The sums stay in the compute type until the epilogue is done, so they are rounded once.
     const std::optional<Tensor> sums = try_allocate(backend, matmul.out.shape(), matmul.compute);

@@ -1,5 +1,6 @@
 // Launches for Fourier.
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 
@@ -16,21 +17,22 @@ namespace {
 
 static_assert(Fourier::gpu_piece_bytes == FOURIER_TILE_BYTES);
 
-constexpr Kernel kernel_for(DType complex) {
-  const auto threads = static_cast<std::uint32_t>(FOURIER_TILE_BYTES / size_of(complex) / FOURIER_THREAD_POINTS);
+constexpr Kernel kernel_of(std::uint32_t threads) {
   return kernels::describe<block::FourierParameters>("fourier", Primitive::fourier, "portable/fourier.h", threads);
 }
 
-constexpr Kernel single_kernel = kernel_for(c64);
-constexpr Kernel double_kernel = kernel_for(c128);
+constexpr Kernel single_kernel = kernel_of(FOURIER_TILE_BYTES / size_of(c64) / FOURIER_THREAD_POINTS);
+constexpr Kernel double_kernel = kernel_of(FOURIER_TILE_BYTES / size_of(c128) / FOURIER_THREAD_POINTS);
+constexpr Kernel narrow_kernel = kernel_of(FOURIER_NARROW_THREADS);
 
 constexpr std::array fourier_kernels{&single_kernel, &double_kernel};
 const KernelFamily fourier_family(fourier_kernels);
 
 /// The least that device memory moves at once.
 constexpr std::int64_t sector_bytes = 32;
+/// With fewer points, a narrow workgroup has too little memory on its way.
+constexpr std::int64_t least_narrow_tile = 512;
 
-std::uint64_t address_or_zero(const Tensor* x) { return x != nullptr ? bits(address_of(*x)) : 0; }
 std::uint32_t bit_if(bool condition, std::uint32_t bit) { return condition ? bit : 0; }
 
 /// The source or the output, as lines of complex numbers.
@@ -97,9 +99,16 @@ struct Tiling {
     parts = bit_if(reads_across, FOURIER_READS_ACROSS) | bit_if(writes_across, FOURIER_WRITES_ACROSS) |
             bit_if(reads_directly, FOURIER_READS_DIRECTLY) | bit_if(writes_directly, FOURIER_WRITES_DIRECTLY) |
             bit_if(swizzles, FOURIER_SWIZZLES);
+
+    // With such radices a full tile takes a second round of butterflies, which leaves half of the threads idle.
+    if (pass.roots.dtype() == c64 && !is_power_of_two && !reads_across && !writes_across) {
+      const std::int64_t fitting = FOURIER_NARROW_THREADS / (points / std::ranges::min(radices));
+      if (fitting * points >= least_narrow_tile) narrow_pieces = fitting;
+    }
   }
 
   std::int64_t pieces;
+  std::int64_t narrow_pieces = 0;  ///< What an exact variant takes instead in a narrow workgroup, unless it is zero.
   std::uint32_t parts;
 };
 
@@ -139,12 +148,12 @@ void GpuBackend::run(const Fourier& pass) {
       .source = source.lines,
       .target = out.lines,
       .gap = source.gap + out.gap,
-      .roots = address_or_zero(&pass.roots),
-      .twiddles = address_or_zero(pass.twiddles),
-      .before = address_or_zero(pass.before),
-      .filter_terms = address_or_zero(pass.filter),
-      .after = address_or_zero(pass.after),
-      .folds = address_or_zero(pass.folds),
+      .roots = address_or_null(&pass.roots),
+      .twiddles = address_or_null(pass.twiddles),
+      .before = address_or_null(pass.before),
+      .filter_terms = address_or_null(pass.filter),
+      .after = address_or_null(pass.after),
+      .folds = address_or_null(pass.folds),
       .scale = encode("fourier", pass.scale, part_type(complex)).words[0],
       .source_length = narrowed(source.length),
       .target_length = narrowed(out.length),
@@ -164,10 +173,17 @@ void GpuBackend::run(const Fourier& pass) {
 
   Variant variant(complex == c64 ? single_kernel : double_kernel);
   variant.require("COMPUTE", part_type(complex)).hint("PARTS", std::int64_t{parameters.parts}).hint("POINTS", points);
-  variant.hint("LINE_PIECES", line_pieces).hint("TILE_PIECES", tiling.pieces).hint("DONE", pass.done);
+  const bool may_be_narrow = tiling.narrow_pieces > 0;
+  variant.hint("LINE_PIECES", line_pieces).hint("DONE", pass.done);
+  variant.hint("TILE_PIECES", may_be_narrow ? tiling.narrow_pieces : tiling.pieces);
+  // Up to ten points fit in the 48 registers that ten groups leave to a thread.
+  if (may_be_narrow) variant.hint("NARROW_GROUPS", std::ranges::max(radices) <= 10 && pass.filter == nullptr ? 10 : 8);
   variant.hint("RADICES", std::int64_t{parameters.radices});
   variant.hint("STEPS", radices.size() * (pass.filter != nullptr ? 2 : 1));
-  launch(choose(variant, pieces * points), ceil_div(pieces, tiling.pieces), parameters,
+  const Choice choice = choose(variant, pieces * points);
+  const bool is_narrow = may_be_narrow && choice.exact;
+  launch({is_narrow ? narrow_kernel : choice.kernel, choice.program, choice.key, choice.exact},
+         ceil_div(pieces, is_narrow ? tiling.narrow_pieces : tiling.pieces), parameters,
          {&pass.source, &pass.roots, pass.twiddles, pass.before, pass.filter, pass.after, pass.folds}, {&pass.out});
 }
 

@@ -51,7 +51,7 @@ constexpr std::int64_t few_ways = 8;
 constexpr std::int64_t longest_substituted_row = std::int64_t{1} << 25;
 
 std::uint64_t address(const Tensor& x) { return bits(address_of(x)); }
-std::uint64_t address(const Tensor* x) { return x != nullptr ? address(*x) : 0; }
+std::uint64_t address(const Tensor* x) { return address_or_null(x); }
 std::int32_t is_wide(const Tensor& indices) { return indices.dtype() == i64 ? 1 : 0; }
 
 block::RowsBlock block_of(const CompressedRows& rows) {

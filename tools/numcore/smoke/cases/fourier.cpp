@@ -122,6 +122,8 @@ void add_fourier_cases(Cases& cases) {
   specialize(whole_case("fft", c64, {1280, 5}, 0));
   specialize(whole_case("ifft", c64, {70, 29}, 1));
   specialize(whole_case("rfft", c64, {5, 64}, 1));
+  specialize(whole_case("fft", c64, {3, 1000}, 1));
+  specialize(whole_case("rfft", c64, {11, 336}, 1));
   specialize(whole_case("irfft", c128, {45, 60}, 1));
 }
 

@@ -168,7 +168,8 @@ void add_sparse_cases(Cases& cases) {
       cases.add(dense_product(scattered(dtype, {700, 60}, 9), columns), is_typical && columns != Shape{4});
       cases.add(dense_product(ragged(dtype, {15, 1700}), columns));
     }
-    cases.add(dense_product(ragged(dtype, {3, 20000}), {}));
+    cases.add(dense_product(ragged(dtype, {3, 25000}), {}));
+    if (is_typical) cases.add(dense_product(ragged(dtype, {3, 100000}), {}));
     cases.add(dense_product(scattered(dtype, {4000, 3}, 500), {}));
     cases.add(dense_product(scattered(dtype, {60, 120}, 2), {}));
     cases.add(wide_case(dtype));
