@@ -1,6 +1,9 @@
 # Puts the kernel sources, the list of variants, and the PTX of those variants into the library.
 
 set(kernel_root "${PROJECT_SOURCE_DIR}/kernels")
+if(NUMCORE_WITH_CUDA)
+  find_program(NUMCORE_GZIP gzip REQUIRED)  # It shrinks PTX to a sixth.
+endif()
 
 # numcore_variant(<file> [FROM <architecture>] [BELOW <architecture>] <NAME=VALUE>...)
 # Lists one variant. It is compiled for each CUDA architecture within the bounds, unless it is for Vulkan alone.
@@ -27,18 +30,19 @@ function(numcore_variant file)
     set(ptx "${PROJECT_BINARY_DIR}/ptx/${architecture}/${stem}-${hash}.ptx")
     file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/ptx/${architecture}")
     add_custom_command(
-      OUTPUT "${ptx}"
+      OUTPUT "${ptx}.gz"
       COMMAND "${NUMCORE_NVCC}" -x cu -ptx -arch=${target} -std=c++17 --fmad=false -I "${kernel_root}"
-              -include dialect/cuda.h ${definitions} "${kernel_root}/${file}" -o "${ptx}" -MD -MF "${ptx}.d"
+              -include dialect/cuda.h ${definitions} "${kernel_root}/${file}" -o "${ptx}" -MD -MF "${ptx}.d" -MT "${ptx}.gz"
+      COMMAND "${NUMCORE_GZIP}" --force --no-name "${ptx}"
       DEPENDS "${kernel_root}/${file}"
       DEPFILE "${ptx}.d"
       COMMENT "Compiling for ${architecture}: ${key}"
       VERBATIM)
     set(symbol numcore_ptx_${architecture}_${hash})
-    set_property(GLOBAL APPEND PROPERTY numcore_ptx_files "${ptx}")
-    set_property(GLOBAL APPEND_STRING PROPERTY numcore_embeddings "EMBED(${symbol}, \"${ptx}\")\n")
+    set_property(GLOBAL APPEND PROPERTY numcore_ptx_files "${ptx}.gz")
+    set_property(GLOBAL APPEND_STRING PROPERTY numcore_embeddings "EMBED(${symbol}, \"${ptx}.gz\")\n")
     set_property(GLOBAL APPEND_STRING PROPERTY numcore_ptx_rows
-                 "    EmbeddedPtx{\"${key}\", \"${architecture}\", ${symbol}},\n")
+                 "    EmbeddedPtx{\"${key}\", \"${architecture}\", ${symbol}, ${symbol}_end},\n")
   endforeach()
 endfunction()
 

@@ -6,4 +6,5 @@ endforeach()
 numcore_embed_kernels(embedded_data)
 
 numcore_add_part(gpu *.cpp)
+target_link_libraries(numcore_gpu PRIVATE ZLIB::ZLIB)
 numcore_add_part(kernels "${embedded_data}")

@@ -1,6 +1,10 @@
 #include "backend/gpu/embedded.hpp"
 
+#define ZLIB_CONST
+#include <zlib.h>
+
 #include <algorithm>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -45,6 +49,23 @@ void expand(std::string_view file, int depth, std::string& out) {
 std::string expanded_source(std::string_view file) {
   std::string text;
   expand(file, 0, text);
+  return text;
+}
+
+std::string EmbeddedPtx::text() const {
+  std::uint32_t size = 0;  // A gzip file ends with it.
+  std::memcpy(&size, packed_end - sizeof(size), sizeof(size));
+  std::string text(size, '\0');
+  z_stream stream{};
+  stream.next_in = reinterpret_cast<const Bytef*>(packed_begin);
+  stream.avail_in = static_cast<uInt>(packed_end - packed_begin);
+  stream.next_out = reinterpret_cast<Bytef*>(text.data());
+  stream.avail_out = size;
+  constexpr int gzip_window = 16 + MAX_WBITS;
+  if (inflateInit2(&stream, gzip_window) != Z_OK) throw std::bad_alloc();
+  const int status = inflate(&stream, Z_FINISH);
+  inflateEnd(&stream);
+  if (status != Z_STREAM_END) fail(ErrorKind::compile, "the embedded kernel '{}' cannot be unpacked", key);
   return text;
 }
 
