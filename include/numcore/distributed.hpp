@@ -93,8 +93,8 @@ class NUMCORE_API Communicator {
   void send(const Tensor& x, Int to) const;
   /// The next tensor that rank `from` sends to this one.
   [[nodiscard]] Tensor receive(Int from, const ReceiveOptions& options = {}) const;
-  /// Both at once, so that a ring of ranks does not deadlock. The result is on the device of `x`. Rank `from` must not
-  /// wait for `x` before it starts to send.
+  /// Both at once, so that a ring of ranks does not deadlock. The result is on the device of `x`; with no `to`, `x` may
+  /// be undefined, and it is then on the current one. Rank `from` must not wait for `x` before it starts to send.
   [[nodiscard]] Tensor send_receive(const Tensor& x, const SendReceiveOptions& options) const;
 
  private:

@@ -33,6 +33,8 @@ Tensor allocate(Backend& backend, std::string_view operation, const Shape& shape
 }
 
 void fail_index(const char* operation, std::uint64_t index, bool is_signed, std::int64_t extent) {
+  // A condition that a GPU tests in the form of an index brings its whole message.
+  if (std::string_view(operation).find(": ") != std::string_view::npos) fail(ErrorKind::index, "{}", operation);
   const Scalar value = is_signed ? Scalar(static_cast<std::int64_t>(index)) : Scalar(index);
   fail(ErrorKind::index, "{}: index {} is out of range for an extent of {}", operation, value, extent);
 }

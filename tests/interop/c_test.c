@@ -17,7 +17,7 @@ static void check(bool holds, const char* what, int line) {
 #define FAILS(kind, words, call) CHECK((call) == NUMCORE_ERROR_##kind && strstr(numcore_last_error(), words) != NULL)
 
 /* Every handle goes here, to be released at the end. */
-static numcore_value* handles[100];
+static numcore_value* handles[128];
 static size_t handle_count;
 
 static numcore_value** next(void) { return &handles[handle_count++]; }
@@ -80,7 +80,12 @@ static void test_kinds_of_objects(void) {
   numcore_value* four = integer(4);
   OK(numcore_call("eye", &four, 1, NULL, 0, next()));
   numcore_value* dense = last();
-  CHECK(kind_of_result("quantize", dense) == NUMCORE_KIND_QUANTIZED_MATRIX);
+  OK(numcore_make_string("int8", next()));
+  numcore_value* arguments[] = {dense, last()};
+  numcore_kind kind = NUMCORE_KIND_NONE;
+  OK(numcore_call("quantize", arguments, 2, NULL, 0, next()));
+  OK(numcore_get_kind(last(), &kind));
+  CHECK(kind == NUMCORE_KIND_QUANTIZED_MATRIX);
   CHECK(kind_of_result("sparse.prune_24", dense) == NUMCORE_KIND_PRUNED_MATRIX);
   CHECK(kind_of_result("sparse.from_dense", dense) == NUMCORE_KIND_SPARSE_MATRIX);
   numcore_value* sparse = last();
