@@ -10,6 +10,7 @@
 #include "listings.hpp"
 #include "numcore/result.hpp"
 #include "smoke/smoke.hpp"
+#include "support.hpp"
 #include "text.hpp"
 
 namespace numcore::tool {
@@ -101,8 +102,8 @@ class Command {
   explicit Command(const Console& console) : console_(console) {
     app_.footer(main_examples)->require_subcommand(0, 1);
     app_.set_version_flag("--version", text("numcore ", version()));
-    add_listing("devices", "List the devices, and say why a backend is missing", list_devices);
-    add_listing("ops", "List the operations that expressions can call", list_operations);
+    add_devices();
+    add_ops();
     add_smoke();
     add_eval();
     add_bench();
@@ -124,11 +125,21 @@ class Command {
  private:
   void add_json_flag(CLI::App& command) { command.add_flag("--json", as_json_, "Write JSON"); }
 
-  void add_listing(const std::string& name, const std::string& description, void (*list)(std::ostream&, bool)) {
-    CLI::App& command = *app_.add_subcommand(name, description);
-    command.footer(text("Examples:\n  numcore ", name, "\n  numcore ", name, " --json"));
+  void add_devices() {
+    CLI::App& command = *app_.add_subcommand("devices", "List the devices, and say why a backend is missing");
+    command.footer("Examples:\n  numcore devices\n  numcore devices --json");
     add_json_flag(command);
-    command.callback([this, list] { list(console_.out, as_json_); });
+    command.callback([this] { list_devices(console_.out, as_json_); });
+  }
+
+  void add_ops() {
+    CLI::App& command = *app_.add_subcommand("ops", "List the operations that expressions can call");
+    command.footer("Examples:\n  numcore ops\n  numcore ops --json\n  numcore ops --support");
+    add_json_flag(command);
+    command.add_flag("--support", as_support_table_, "Try each one, and write a table of what it takes and allows")
+        ->excludes("--json");
+    command.callback(
+        [this] { as_support_table_ ? print_support(console_.out) : list_operations(console_.out, as_json_); });
   }
 
   void add_smoke() {
@@ -286,6 +297,7 @@ class Command {
   kernel::Request kernel_;
   WarmUpOptions warm_up_;
   bool as_json_ = false;
+  bool as_support_table_ = false;
   ExitStatus status_ = ExitStatus::success;
 };
 
