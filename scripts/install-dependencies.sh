@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the Debian or Ubuntu packages that are missing. With --tests or --lint, also those that the tests or
-# scripts/lint.sh need. The CUDA toolkit is not among them: the CUDA backend is built if nvcc is there.
+# Installs the Debian or Ubuntu packages that are missing. With --tests, --lint or --release, also those that the tests,
+# lint.sh or check-release.sh need. The CUDA toolkit is not among them: the CUDA backend is built if nvcc is there.
 set -euo pipefail
 
 packages=(
@@ -10,8 +10,10 @@ packages=(
   mesa-vulkan-drivers # lavapipe, which runs the Vulkan backend where there is no GPU
   libopenmpi-dev openmpi-bin
 )
+for_tests=(vulkan-validationlayers git python3-numpy python3-scipy dpkg-dev file)
 case ${1:-} in
-  --tests) packages+=(vulkan-validationlayers git python3-numpy python3-scipy) ;;
+  --tests) packages+=("${for_tests[@]}") ;;
+  --release) packages+=("${for_tests[@]}" clang libclang-rt-dev llvm qemu-user debootstrap) ;;
   --lint) packages+=(clang-format clang-tidy-22 python3-venv git) ;;
 esac
 

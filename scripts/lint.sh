@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs clang-format, clang-tidy, ruff and mypy on the whole project; a warning is an error.
+# Runs clang-format, the check of layers, ruff, mypy and clang-tidy on the whole project; a warning is an error.
 # It needs a configured build/. With arguments, it runs only clang-tidy, on the files that match them.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -21,6 +21,7 @@ if (($# > 0)); then
 fi
 
 scripts/format.sh --check
+scripts/check_layers.py
 
 if [[ ! -x build/python/bin/mypy ]]; then
   python3 -m venv build/python
@@ -29,6 +30,7 @@ fi
 build/python/bin/ruff check
 build/python/bin/ruff format --check
 build/python/bin/mypy examples scripts tests
+build/python/bin/mypy benchmarks
 
 # The pattern leaves out the sources that the build generates.
 tidy "^$PWD/(src|tools|tests|examples)/"

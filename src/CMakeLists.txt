@@ -22,6 +22,16 @@ function(numcore_add_part name)
   target_sources(numcore_objects INTERFACE $<TARGET_OBJECTS:numcore_${name}>)
 endfunction()
 
+# Gives a library that is installed its version, its place in the build folder and its list of exports.
+function(numcore_finish_library library)
+  set(exports "${PROJECT_SOURCE_DIR}/cmake/exports.map")
+  target_link_options(${library} PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete LINKER:--gc-sections
+    "LINKER:--version-script=${exports}")
+  set_target_properties(${library} PROPERTIES LINK_DEPENDS "${exports}"
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+endfunction()
+
 add_subdirectory(core)
 add_subdirectory(backend)
 add_subdirectory(runtime)
@@ -36,10 +46,7 @@ target_include_directories(numcore PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(numcore PUBLIC cxx_std_20)
 target_link_libraries(numcore PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-target_link_options(numcore PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
-set_target_properties(numcore PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+numcore_finish_library(numcore)
 
 if(NUMCORE_WITH_MPI)
   add_subdirectory(distributed)

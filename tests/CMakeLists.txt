@@ -5,7 +5,7 @@
 #   tests/internal/   numcore_internal_tests  code under src/ and kernels/, with hidden symbols in reach
 #   tests/sabotage/   numcore_sabotage_tests  the smoke tester, on a CPU backend that is broken on purpose
 #
-# gpu/, vendor/, interop/ and distributed/ have their own lists.
+# The other folders have lists of their own.
 
 find_package(doctest REQUIRED)
 
@@ -38,23 +38,19 @@ target_link_libraries(numcore_test_support PUBLIC doctest::doctest)
 target_compile_options(numcore_test_support PRIVATE -O0)
 
 numcore_find_tests(api_tests .)
-list(FILTER api_tests EXCLUDE REGEX "math_test.cpp$")
 add_library(numcore_plain_matrix OBJECT support/plain_matrix.cpp)  # Optimised, for its cubic loops.
 target_link_libraries(numcore_plain_matrix PUBLIC numcore_test_support)
-add_executable(numcore_tests ${api_tests})
+add_executable(numcore_tests ${api_tests} support/plain_tensor.cpp support/random_program.cpp)
 target_link_libraries(numcore_tests PRIVATE numcore_plain_matrix numcore_test_support numcore::numcore Threads::Threads)
 target_compile_options(numcore_tests PRIVATE -O0)
 numcore_add_backend_tests(api numcore_tests)
 
 numcore_find_tests(internal_tests internal)
-file(GLOB math_test CONFIGURE_DEPENDS math_test.cpp)
-add_executable(numcore_internal_tests ${internal_tests} ${math_test})
+add_executable(numcore_internal_tests ${internal_tests})
 target_link_libraries(numcore_internal_tests PRIVATE numcore_test_support numcore_objects)
 add_test(NAME internal COMMAND numcore_internal_tests)
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt")
-  add_subdirectory(gpu)
-  add_subdirectory(vendor)
-endif()
+add_subdirectory(gpu)
+add_subdirectory(vendor)
 
 if(TARGET numcore_tool)
   numcore_find_tests(command_tests command)
@@ -72,7 +68,8 @@ if(TARGET numcore_tool)
 
   # The linker hands the test each call of numcore::cpu::open(), so the library needs no hook for this.
   numcore_find_tests(sabotage_tests sabotage)
-  add_executable(numcore_sabotage_tests ${sabotage_tests} $<TARGET_OBJECTS:numcore_command>)
+  add_executable(numcore_sabotage_tests ${sabotage_tests} $<TARGET_OBJECTS:numcore_command>
+    $<TARGET_OBJECTS:numcore_expression>)
   target_include_directories(numcore_sabotage_tests PRIVATE "${PROJECT_SOURCE_DIR}/tools/numcore")
   target_link_libraries(numcore_sabotage_tests PRIVATE numcore_test_support numcore_objects)
   target_link_options(numcore_sabotage_tests PRIVATE LINKER:--wrap=_ZN7numcore3cpu4openEv)
@@ -80,17 +77,11 @@ if(TARGET numcore_tool)
   add_test(NAME sabotage COMMAND numcore_sabotage_tests)
 endif()
 
-if(TARGET numcore_heat)
-  numcore_add_backend_tests(heat numcore_heat <backend> heat-<backend>.png)
-endif()
-
-if(TARGET numcore_spectrogram)
-  numcore_add_backend_tests(spectrogram numcore_spectrogram <backend> spectrogram-<backend>.png)
-endif()
-
-if(TARGET numcore_compress)
-  numcore_add_backend_tests(compress numcore_compress <backend> compress-<backend>.png)
-endif()
+foreach(example heat spectrogram compress)
+  if(TARGET numcore_${example})
+    numcore_add_backend_tests(${example} numcore_${example} <backend> ${example}-<backend>.png)
+  endif()
+endforeach()
 
 if(TARGET numcore_solve)
   numcore_add_backend_tests(solve numcore_solve <backend> 100)
@@ -120,12 +111,15 @@ if(TARGET custom_kernel)
   numcore_add_backend_tests(custom_kernel custom_kernel <backend>)
 endif()
 
+add_executable(numcore_soak soak/loads.cpp soak/main.cpp)
+target_link_libraries(numcore_soak PRIVATE numcore::numcore Threads::Threads)
+target_compile_options(numcore_soak PRIVATE -O0)
+numcore_add_backend_tests(soak numcore_soak)
+
 add_subdirectory(distributed)
 add_subdirectory(docs)
+add_subdirectory(fuzz)
 add_subdirectory(interop)
-
-add_test(NAME install COMMAND "${CMAKE_COMMAND}"
-  "-DBUILD_FOLDER=${PROJECT_BINARY_DIR}" "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/install" "-DCONFIG=$<CONFIG>"
-  "-DGENERATOR=${CMAKE_GENERATOR}" "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DFLAGS=${CMAKE_CXX_FLAGS}"
-  "-DLIBDIR=${CMAKE_INSTALL_LIBDIR}" "-DHAS_TOOL=$<TARGET_EXISTS:numcore_tool>"
-  "-DHAS_DISTRIBUTED=$<TARGET_EXISTS:numcore_distributed>" -P "${CMAKE_CURRENT_SOURCE_DIR}/install/check.cmake")
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(install)
+endif()

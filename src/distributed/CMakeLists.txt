@@ -11,8 +11,7 @@ add_library(numcore_distributed $<TARGET_OBJECTS:numcore_distributed_objects>)
 add_library(numcore::distributed ALIAS numcore_distributed)
 # MPI is named by its files, so that the installed target needs no package found first.
 target_link_libraries(numcore_distributed PUBLIC numcore PRIVATE ${MPI_CXX_LIBRARIES})
-target_link_options(numcore_distributed PRIVATE LINKER:--as-needed LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+target_link_options(numcore_distributed PRIVATE LINKER:--as-needed)
 set_target_properties(numcore_distributed PROPERTIES EXPORT_NAME distributed
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-  INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
+numcore_finish_library(numcore_distributed)

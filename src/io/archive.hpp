@@ -5,7 +5,7 @@
 
 namespace numcore::io {
 
-struct Archive::Reader {
+struct [[gnu::visibility("hidden")]] Archive::Reader {
   Reader(std::string_view operation, const std::filesystem::path& path) : file(operation, path) {}
   virtual ~Reader() = default;
   Reader(const Reader&) = delete;

@@ -6,13 +6,12 @@ if(NOT TARGET numcore_distributed)
   return()
 endif()
 
-# Lets Open MPI run as root and with more ranks than cores, which then yield while they wait. Other MPIs ignore it.
-set(environment NUMCORE_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader)
-
 # Sets `result` to the command that starts a target on this many ranks. One rank gets no launcher.
 function(numcore_launch result ranks target)
+  # Lets Open MPI run as root and with more ranks than cores, which then yield while they wait. Other MPIs ignore it.
+  set(environment NUMCORE_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader)
   set(launcher "")
   if(ranks GREATER 1)
     set(launcher "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
@@ -46,22 +45,6 @@ numcore_add_job(early_end 3 numcore_distributed_tests "job: a rank ends early")
 numcore_add_job(killed 3 numcore_distributed_tests "job: a rank is killed" PASS_REGULAR_EXPRESSION "signal 9")
 numcore_add_job(failed 3 numcore_distributed_tests "job: a rank exits with an error"
                 PASS_REGULAR_EXPRESSION "([Cc]ode|CODE|status):? +37")
-
-# The samples of the manual's page, one after another.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/distributed.md")
-file(READ "${PROJECT_SOURCE_DIR}/docs/distributed.md" text)
-set(statements "")
-while(text MATCHES "```cpp\n([^`]*)```(.*)")
-  string(APPEND statements "${CMAKE_MATCH_1}")
-  set(text "${CMAKE_MATCH_2}")
-endwhile()
-configure_file(page.cpp.in page.cpp @ONLY)
-add_executable(numcore_docs_distributed "${CMAKE_CURRENT_BINARY_DIR}/page.cpp")
-target_link_libraries(numcore_docs_distributed PRIVATE numcore::distributed)
-target_compile_options(numcore_docs_distributed PRIVATE -O0)
-numcore_launch(command 4 numcore_docs_distributed)
-add_test(NAME docs.distributed COMMAND ${command})
-set_tests_properties(docs.distributed PROPERTIES ENVIRONMENT NUMCORE_DEVICE=cpu PASS_REGULAR_EXPRESSION "^\\[6 6 6\\]\n$")
 
 if(TARGET numcore_fake_cuda)
   add_library(numcore_fake_nccl MODULE fake_nccl.cpp)

@@ -1,25 +1,9 @@
 # Installs numcore, moves the tree, and then builds and runs an outside program against it: once through
 # find_package and once through pkg-config.
 
-function(run)
-  execute_process(COMMAND ${ARGN} OUTPUT_VARIABLE output OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ECHO STDOUT
-    ECHO_OUTPUT_VARIABLE COMMAND_ERROR_IS_FATAL ANY)
-  set(output "${output}" PARENT_SCOPE)
-endfunction()
+include("${CMAKE_CURRENT_LIST_DIR}/commands.cmake")
 
-function(expect expected)
-  run(${ARGN})
-  if(NOT output STREQUAL expected)
-    message(FATAL_ERROR "expected the output '${expected}'")
-  endif()
-endfunction()
-
-set(ENV{NUMCORE_DEVICE} cpu)
 set(prefix "${SCRATCH}/moved")
-set(consumer "${CMAKE_CURRENT_LIST_DIR}/consumer")
-set(answer "[ 5 14] shape")
-
-file(REMOVE_RECURSE "${SCRATCH}")
 run("${CMAKE_COMMAND}" --install "${BUILD_FOLDER}" --config "${CONFIG}" --prefix "${SCRATCH}/original")
 file(RENAME "${SCRATCH}/original" "${prefix}")
 
@@ -27,16 +11,12 @@ if(HAS_TOOL)
   expect("10" "${prefix}/bin/numcore" eval "sum(arange(5))")
 endif()
 
-run("${CMAKE_COMMAND}" -S "${consumer}" -B "${SCRATCH}/with-cmake" -G "${GENERATOR}" "-DCMAKE_PREFIX_PATH=${prefix}"
-  "-DCMAKE_CXX_COMPILER=${COMPILER}" "-DCMAKE_CXX_FLAGS=${FLAGS}")
-run("${CMAKE_COMMAND}" --build "${SCRATCH}/with-cmake")
+build("${consumer}" with-cmake "-DCMAKE_PREFIX_PATH=${prefix}")
 expect("${answer}" "${SCRATCH}/with-cmake/consumer")
 
 # The example is a project of its own too, and the one that uses numcore_embed_cuda.
-run("${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}/../../examples/custom_kernel" -B "${SCRATCH}/example"
-  -G "${GENERATOR}" "-DCMAKE_PREFIX_PATH=${prefix}" "-DCMAKE_CXX_COMPILER=${COMPILER}" "-DCMAKE_CXX_FLAGS=${FLAGS}"
+build("${CMAKE_CURRENT_LIST_DIR}/../../examples/custom_kernel" example "-DCMAKE_PREFIX_PATH=${prefix}"
   "-DNUMCORE_CUDA_ARCH=sm_75,sm_90a")
-run("${CMAKE_COMMAND}" --build "${SCRATCH}/example")
 run("${SCRATCH}/example/custom_kernel")
 
 # One binary must start on any machine, so GPU libraries are opened at run time, and only the component links MPI.
@@ -56,9 +36,7 @@ expect("${answer}" "${SCRATCH}/with-pkg-config")
 if(HAS_DISTRIBUTED)
   set(consumer "${CMAKE_CURRENT_LIST_DIR}/distributed")
   set(answer "[[0 1 2]] on rank 0 of 1")
-  run("${CMAKE_COMMAND}" -S "${consumer}" -B "${SCRATCH}/distributed" -G "${GENERATOR}" "-DCMAKE_PREFIX_PATH=${prefix}"
-    "-DCMAKE_CXX_COMPILER=${COMPILER}" "-DCMAKE_CXX_FLAGS=${FLAGS}")
-  run("${CMAKE_COMMAND}" --build "${SCRATCH}/distributed")
+  build("${consumer}" distributed "-DCMAKE_PREFIX_PATH=${prefix}")
   expect("${answer}" "${SCRATCH}/distributed/consumer")
 
   run(pkg-config --cflags --libs numcore-distributed)

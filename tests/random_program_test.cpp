@@ -1,0 +1,39 @@
+// Random programs against a plain reference. doctest's --rand-seed=N gives other programs.
+
+#include "support/random_program.hpp"
+
+#include "support/support.hpp"
+
+namespace numcore::test {
+namespace {
+
+void check_run(const RandomProgram& program, const std::function<Tensors(const Tensors&)>& run) {
+  Tensors inputs;
+  for (const PlainTensor& input : program.inputs) inputs.push_back(to_tensor(input));
+  const Tensors results = run(inputs);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    CHECK_MESSAGE(matches(results[i], program.values[program.kept[i]]), "v", program.kept[i], " is ", results[i]);
+  }
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    CHECK_MESSAGE(matches(inputs[i], program.values[i]), "the input v", i, " ends as ", inputs[i]);
+  }
+}
+
+TEST_CASE("random programs give the exact results, eagerly, when traced and when replayed") {
+  // A GPU compiles kernels for most of them.
+  const std::uint64_t count = current_device().kind() == DeviceKind::cpu ? 300 : 30;
+  const std::uint64_t first = doctest::getContextOptions()->rand_seed * count;
+  for (std::uint64_t seed = first; seed < first + count; ++seed) {
+    const RandomProgram program(seed, supported_dtypes());
+    INFO("program ", seed, ":\n", program.text);
+    check_run(program, std::cref(program));
+    const auto compiled = compile([&](const Tensors& inputs) { return program(inputs); });
+    for (int call = 0; call < 3; ++call) {
+      INFO("compiled call ", call);
+      check_run(program, compiled);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace numcore::test
