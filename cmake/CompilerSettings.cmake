@@ -26,3 +26,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 if(NUMCORE_WERROR)
   add_compile_options(-Werror)
 endif()
+
+# For sources that call C functions through numcore's own declarations of them. Those agree with the real ones in the
+# ABI but not in name, which is all that this check of Clang's UBSan compares.
+function(numcore_calls_foreign_functions)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+endfunction()

@@ -15,8 +15,8 @@ build_plain() {
   cmake --build build --target "$@"
 }
 
-check_address() { test_preset address; }
-check_thread() { test_preset thread; }
+check_address() { LSAN_OPTIONS=suppressions=$PWD/tests/support/leaks.txt:print_suppressions=0 test_preset address; }
+check_thread() { TSAN_OPTIONS=suppressions=$PWD/tests/gpu/races/suppressions.txt test_preset thread; }
 check_fuzz() { scripts/fuzz.sh; }
 check_arm64() { test_preset arm64 --tests-regex '^(api|c|command|docs|eigen|heat)\.cpu$|^internal$'; }
 

@@ -24,7 +24,7 @@ function(numcore_add_backend_tests name)
     string(REPLACE "<backend>" ${backend} command "${ARGN}")
     add_test(NAME ${name}.${backend} COMMAND ${command})
     set_tests_properties(${name}.${backend} PROPERTIES LABELS ${backend} TIMEOUT 1800
-      ENVIRONMENT NUMCORE_DEVICE=${backend} SKIP_REGULAR_EXPRESSION "^[a-z: ]*${backend}:0 is not available")
+      ENVIRONMENT NUMCORE_DEVICE=${backend} SKIP_REGULAR_EXPRESSION "^[a-z0-9_: ]*${backend}:0 is not available")
   endforeach()
 endfunction()
 

@@ -123,8 +123,10 @@ TEST_CASE("distributions of counts have their laws on both sides of each method"
   CHECK(counts_follow(random::bernoulli(g, {draws}, 0.2), binomial_law(1, 0.2)));
   for (const double mean : {0.1, 9.99, 10.0, 77.7, 1e4})
     CHECK_MESSAGE(counts_follow(random::poisson(g, {draws}, mean), poisson_law(mean)), mean);
-  for (const auto& [n, p] : {std::pair(19, 0.5), {20, 0.5}, {500, 0.97}, {500, 0.99}, {100000, 0.2}})
-    CHECK_MESSAGE(counts_follow(random::binomial(g, {draws}, n, p), binomial_law(n, p)), n, " ", p);
+  for (const auto& [n, p] : {std::pair(19, 0.5), {20, 0.5}, {500, 0.97}, {500, 0.99}, {100000, 0.2}}) {
+    const std::string law = std::to_string(n) + " trials of " + std::to_string(p);
+    CHECK_MESSAGE(counts_follow(random::binomial(g, {draws}, n, p), binomial_law(n, p)), law);
+  }
   CHECK(follows(random::poisson(g, {draws}, 1e14), [](double k) { return normal_law((k - 1e14) / 1e7); }));
   CHECK(follows(random::binomial(g, {draws}, 400'000'000'000'000, 0.5),
                 [](double k) { return normal_law((k - 2e14) / 1e7); }));

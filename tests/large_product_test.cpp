@@ -184,8 +184,8 @@ TEST_CASE("long attention agrees with a plain loop") {
   random::Generator generator(3);
   for (const auto& [dtype, width, is_masked] :
        {std::tuple<DType, Index, bool>{bf16, 64, false}, {f16, 128, false}, {f16, 40, true}, {bf16, 104, true}}) {
-    INFO(dtype, " of width ", width);
     const Tensor qkv = random::normal(generator, {3, 16, length, width}, {.dtype = dtype});
+    INFO(qkv.dtype(), " of ", qkv.shape());
     nn::AttentionOptions options{.causal = !is_masked};
     if (is_masked) options.mask = remainder(arange(length), 3) != 1;
     const Content got = content(nn::attention(qkv(0), qkv(1), qkv(2), options)(-1));

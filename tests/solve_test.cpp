@@ -80,7 +80,9 @@ TEST_CASE("solve_banded exchanges rows, and ignores the corners of ab") {
     for (const auto& [lower, upper] : {std::pair<Index, Index>{1, 1}, {3, 2}, {2, 14}}) {
       constexpr Index order = 12;
       const Plain full = make_matrix(dtype, order, order);
-      const auto is_inside = [=](Index i, Index j) { return i - j <= lower && j - i <= upper && i + j > 0; };
+      const auto is_inside = [below = lower, above = upper](Index i, Index j) {
+        return i - j <= below && j - i <= above && i + j > 0;
+      };
       const Plain a = Plain(order, order, [&](Index i, Index j) { return is_inside(i, j) ? full(i, j) : 0; }).as(dtype);
       const Plain ab(lower + upper + 1, order, [&, top = upper](Index k, Index j) {
         const Index i = k + j - top;

@@ -233,7 +233,8 @@ TEST_CASE("sparse: the matrix may be a function or a dense tensor") {
 
 TEST_CASE("sparse: iterative solvers check their arguments, and have no gradient") {
   const System system(grid(2), f32);
-  const auto& [want, a, b] = system;
+  const auto& a = system.a;
+  const Tensor& b = system.b;
   CHECK_ERROR(shape, "square", cg(sparse_of({3, 4}, f32), b));
   CHECK_ERROR(shape, "inner sizes differ", cg(a, ones({3})));
   CHECK_ERROR(shape, "takes a vector", cg(a, ones({4, 1})));

@@ -159,23 +159,25 @@ void read_csv(const std::string& input) {
   if (table.values.size() > 0) check_round_trip(table.values, "copy.csv");
 }
 
-constexpr std::string_view cached_text = "what a compiler gave";
-
 /// Writes the one entry, and returns its file.
 fs::path cache_entry() {
   const fs::path folder = path_of("");
-  gpu::CacheEntry{"key"}.write(cached_text);
+  gpu::CacheEntry{"key"}.write("what a compiler gave");
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     if (entry.path().extension() == ".kernel") return entry.path();
   }
   throw std::logic_error("the cache has kept nothing");
 }
 
+/// The fuzzer can learn a checksum from the comparison, so another valid entry is no fault.
 void read_cache_entry(const std::string& input) {
   static const fs::path path = cache_entry();
+  const gpu::CacheEntry entry{"key"};
   std::ofstream(path, std::ios::binary) << input;
-  require(gpu::CacheEntry{"key"}.read().value_or(std::string(cached_text)) == cached_text,
-          "a damaged entry was served");
+  if (const std::optional<std::string> content = entry.read()) {
+    entry.write(*content);
+    require(bytes_in(path) == input, "an entry was served that the cache would not have written");
+  }
 }
 
 constexpr std::array targets{

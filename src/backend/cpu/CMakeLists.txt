@@ -1,4 +1,5 @@
 numcore_add_part(cpu *.cpp)
+numcore_calls_foreign_functions(blas.cpp blas_api.cpp lapack.cpp)
 set_source_files_properties(strided_copy.cpp recur.cpp sparse_product.cpp substitute.cpp unpack.cpp
   PROPERTIES COMPILE_OPTIONS -O3)
 # A short row is a few turns of a tiny loop, whose speed should not depend on where the linker puts it.

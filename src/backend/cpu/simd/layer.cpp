@@ -281,23 +281,25 @@ struct Attentions {
   }
 };
 
+constexpr auto convolution_loops = []<DType Compute>() -> ConvolutionLoops {
+  if constexpr (is_one_of<Compute, f32, f64>) {
+    using Of = Convolutions<Stored<Compute>>;
+    return {Of::pack_windows, Of::sum_taps, Of::dot_planes};
+  }
+  return {};
+};
+
+constexpr auto attention_loops = []<DType Compute>() -> AttentionLoops {
+  if constexpr (is_one_of<Compute, f32, f64>) {
+    using Of = Attentions<Stored<Compute>>;
+    return {Of::start, Of::weigh, Of::merge, Of::finish, Of::score, Of::add_values};
+  }
+  return {};
+};
+
 }  // namespace
 
-constinit const LayerLoops layer_loops{for_each_dtype<ConvolutionLoops>([]<DType Compute>() -> ConvolutionLoops {
-                                         if constexpr (is_one_of<Compute, f32, f64>) {
-                                           using Of = Convolutions<Stored<Compute>>;
-                                           return {Of::pack_windows, Of::sum_taps, Of::dot_planes};
-                                         }
-                                         return {};
-                                       }),
-                                       for_each_dtype<AttentionLoops>([]<DType Compute>() -> AttentionLoops {
-                                         if constexpr (is_one_of<Compute, f32, f64>) {
-                                           using Of = Attentions<Stored<Compute>>;
-                                           return {Of::start,  Of::weigh, Of::merge,
-                                                   Of::finish, Of::score, Of::add_values};
-                                         }
-                                         return {};
-                                       }),
-                                       vector_bytes};
+constinit const LayerLoops layer_loops{for_each_dtype<ConvolutionLoops>(convolution_loops),
+                                       for_each_dtype<AttentionLoops>(attention_loops), vector_bytes};
 
 }  // namespace numcore::cpu::NUMCORE_ISA
