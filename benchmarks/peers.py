@@ -49,7 +49,7 @@ def median_seconds(function: Callable[[], object], device: str) -> float:
             torch.cuda.synchronize()
         return (time.perf_counter() - start) / calls
 
-    seconds_each(2)
+    seconds_each(4)
     calls = 1
     for _ in range(2):
         calls = max(1, round(ROUND_SECONDS / seconds_each(calls)))
@@ -65,7 +65,8 @@ def fastest_seconds(work: Workload, device: str) -> float:
     peers = [function_of(work.torch, names)]
     if work.compiled:
         torch.compiler.reset()
-        peers.append(torch.compile(peers[0]))
+        modes = ["default"] if device == "cpu" else ["default", "reduce-overhead"]  # That one replays a graph.
+        peers += [torch.compile(peers[0], mode=mode) for mode in modes]
     if work.numpy and device == "cpu":
         arrays = {name: x.matrix() if isinstance(x, Sparse) else names[name].numpy() for name, x in work.inputs.items()}
         peers.append(function_of(work.numpy, {"np": np, "sp": sp, **arrays}))

@@ -1,5 +1,6 @@
 """What is timed, family by family. docs/performance.md explains the sizes."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
@@ -48,13 +49,13 @@ def memory_bound(s: Sizes) -> Iterator[Workload]:
     yield same("{}", both, "a + b")
     yield same("{}, narrow", {"a": s.narrow_matrix, "row": s.narrow_row}, "a + row")
     yield Workload("{}", a, "tanh(a)", "a.tanh()", "np.tanh(a)")
-    yield Workload("{}", a, "astype(a, 'f16')", "a.half()")
+    yield Workload("{}", a, "astype(a, 'f16')", "a.half()", "a.astype(np.float16)")
     yield Workload("{}", a, "contiguous(transpose(a))", "a.T.contiguous()", "a.T.copy()")
-    yield Workload("{}", both, "concat([a, b], axis=1)", "torch.cat([a, b], 1)")
+    yield Workload("{}", both, "concat([a, b], axis=1)", "torch.cat([a, b], 1)", "np.concatenate([a, b], 1)")
     yield Workload("{}", a, "sum(a)", "a.sum()", "a.sum()")
     for name, axis in (("sum", 1), ("sum", 0), ("argmax", 1)):
         yield Workload("{}", a, f"{name}(a, axis={axis})", f"a.{name}({axis})", f"a.{name}({axis})")
-    yield Workload("{}", a, "var(a, axis=1)", "a.var(1, correction=0)")
+    yield Workload("{}", a, "var(a, axis=1)", "a.var(1, correction=0)", "a.var(1)")
     yield Workload("{}", {"v": s.vector}, "cumsum(v)", "v.cumsum(0)", "v.cumsum()")
     for name, peer in (("uniform", "rand"), ("normal", "randn")):
         draw = f"torch.{peer}({n}, {n}, device=device)"
@@ -138,7 +139,8 @@ def science(s: Sizes) -> Iterator[Workload]:
     rows = {"a": Normal("f32", s.n // 4, 4097)}
     yield Workload("{}, n/4 rows of 4097", rows, "median(a, axis=1)", "a.median(1)", "np.median(a, 1)")
     points = {"a": Normal("f32", s.n // 4, 128)}
-    yield Workload("{}, n/4 points of 128", points, "distance.cdist(a, a, 'cityblock')", "torch.cdist(a, a, 1)")
+    call = "distance.cdist(a, a, 'cityblock')"
+    yield Workload("{}, n/4 points of 128", points, call, "torch.cdist(a, a, 1)", f"sp.spatial.{call}")
 
 
 def transforms(s: Sizes) -> Iterator[Workload]:
@@ -166,7 +168,9 @@ def linear_algebra(s: Sizes) -> Iterator[Workload]:
         ("{}, 2n of order 8", {"a": Normal("f32", 2 * s.n, 8, 8)}, "svd(a)"),
     ]
     for label, inputs, call in rows:
-        yield Workload(label, inputs, f"linalg.{call}", f"torch.linalg.{call}", f"np.linalg.{call}")
+        # Like numcore's, these forms do not wait to learn whether the matrix was singular.
+        unchecked = re.sub("^(solve|cholesky|inv)", r"\1_ex", call)
+        yield Workload(label, inputs, f"linalg.{call}", f"torch.linalg.{unchecked}", f"np.linalg.{call}")
 
 
 def sparse(s: Sizes) -> Iterator[Workload]:
@@ -198,7 +202,7 @@ def low_bit(s: Sizes) -> Iterator[Workload]:
     )
     for weights in ("fp6_e3m2", "int4"):
         yield Workload(
-            f"{{}}, 8 rows of `f16` by [3n, n] in `{weights}`",
+            f"{{}}, 8 rows of `f16` by [3n, n] in `{weights}`, against `f16` weights",
             {"x": Normal("f16", 8, s.n), "w": Normal("f16", 3 * s.n, s.n)},
             "quantized_matmul(x, w)",
             "x @ w.T",

@@ -6,7 +6,10 @@ find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-set(ZLIB_USE_STATIC_LIBS ON CACHE BOOL "Link zlib into libnumcore; OFF where the system has no static one")
+# What is found is cached, so a parent project keeps this choice for itself.
+if(PROJECT_IS_TOP_LEVEL)
+  set(ZLIB_USE_STATIC_LIBS ON CACHE BOOL "Link zlib into libnumcore; OFF where the system has no static one")
+endif()
 find_package(ZLIB REQUIRED)
 
 # spdlog's header-only target would still link libfmt, so only the include paths are taken.

@@ -54,9 +54,21 @@ if(numcore_type STREQUAL "STATIC_LIBRARY")
   set_property(TARGET numcore PROPERTY INTERFACE_LINK_LIBRARIES ${numcore_libraries} ${numcore_installed})
 endif()
 
+# All that has to be built before installing.
+add_custom_target(numcore_installed)
+foreach(target numcore numcore_distributed numcore_tool)
+  if(TARGET ${target})
+    add_dependencies(numcore_installed ${target})
+  endif()
+endforeach()
+
 install(TARGETS numcore EXPORT numcore)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/numcore" TYPE INCLUDE)
-install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" "${PROJECT_SOURCE_DIR}/src/ops/random/sobol_licence.txt" TYPE DOC)
+install(FILES LICENSE NOTICE src/ops/random/sobol_licence.txt TYPE DOC)
+foreach(package glslang-dev libcli11-dev libeigen3-dev libfmt-dev libspdlog-dev nlohmann-json3-dev spirv-tools zlib1g-dev)
+  install(FILES "/usr/share/doc/${package}/copyright" DESTINATION "${CMAKE_INSTALL_DOCDIR}/third-party"
+          RENAME ${package}.txt OPTIONAL)
+endforeach()
 
 if(TARGET numcore_distributed)
   install(TARGETS numcore_distributed EXPORT numcore)
@@ -81,7 +93,7 @@ install(EXPORT numcore NAMESPACE numcore:: FILE numcoreTargets.cmake DESTINATION
 install(FILES cmake/numcoreConfig.cmake cmake/EmbedCuda.cmake cmake/WritePtxSource.cmake
         DESTINATION "${numcore_package_dir}")
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/numcoreConfigVersion.cmake"
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/package/numcoreConfigVersion.cmake" DESTINATION "${numcore_package_dir}")
 
 file(RELATIVE_PATH numcore_lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")

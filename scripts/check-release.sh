@@ -36,12 +36,12 @@ check_fetch() {
 
 check_debian() {
   local root=$PWD/build-debian
-  rm -rf "$root"
+  rm -rf --one-file-system "$root"
   debootstrap --variant=minbase bookworm "$root"
   git clone --quiet . "$root/numcore"
   # The mounts end with the namespace.
   unshare --mount bash -ec 'mount --rbind /dev "$0/dev"; mount --rbind /sys "$0/sys"; mount -t proc proc "$0/proc"
-    chroot "$0" env -i PATH=/usr/sbin:/usr/bin HOME=/root bash -ec "cd /numcore; scripts/setup.sh; scripts/test.sh"' "$root"
+    chroot "$0" env -i PATH=/usr/sbin:/usr/bin HOME=/root bash -ec "cd /numcore; scripts/setup.sh; cmake --install build; scripts/test.sh"' "$root"
 }
 
 checks=(address thread fuzz soak no-avx arm64 fetch debian)
@@ -53,7 +53,12 @@ for check in "$@"; do
 done
 if (($# > 0)); then checks=("$@"); fi
 
+if [[ ${checks[*]} == *debian* ]] && ((EUID != 0)); then
+  echo "The check 'debian' needs root." >&2
+  exit 2
+fi
 scripts/install-dependencies.sh --release
+if [[ ${checks[*]} == *arm64* ]]; then cmake --preset arm64; fi  # It fails now if its packages are missing.
 for check in "${checks[@]}"; do
   echo "== $check"
   "check_$check"

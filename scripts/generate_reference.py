@@ -44,12 +44,13 @@ def public_lines(header: Path) -> Iterator[str]:
     text = re.sub(r"(?ms)^ private:\n.*?(?=^\};)|^#ifdef __cplusplus\n.*?\n", "", text)
     text = re.sub(r"(?s)/\* (.*?)\s*\*/", lambda block: "// " + re.sub(r"\n \* ?", "\n// ", block[1]), text)
     text = re.sub(r"(?m)^(#(?!define NUMCORE_API)(.*\\\n)*.*| public:| *// NOLINT.*)\n", "", text)
+    text = re.sub(r"NUMCORE_OPERATOR\((\S+), (\w+)\)", r"Tensor operator\1(const A& a, const B& b);  // \2", text)
     return iter(text.splitlines())
 
 
 def is_whole(code: str) -> bool:
     is_balanced = code.count("(") == code.count(")") and code.count("{") == code.count("}")
-    return is_balanced and (code.endswith((";", "}")) or code.startswith(("#", "NUMCORE_OPERATOR")))
+    return is_balanced and (code.endswith((";", "}")) or code.startswith("#"))
 
 
 def signature_of(code: str) -> str:
@@ -104,8 +105,6 @@ def code_of(item: Item, indent: str = "") -> Iterator[str]:
 
 def name_of(item: Item) -> str:
     """Nothing for an enumeration of C that has no name."""
-    if operator := re.match(r"NUMCORE_OPERATOR\((\S+),", item.code):
-        return f"operator{operator[1]}"
     code, removed = item.code, 1
     while removed:
         code, removed = re.subn(r"(?<!operator)(?<!operator<)<[^<>]*>|requires\([^()]*\)", "", code)
@@ -113,7 +112,11 @@ def name_of(item: Item) -> str:
     return name[1] if name and name[1] != "enum" else ""
 
 
-def paragraphs_of(items: list[Item]) -> Iterator[str]:
+def prose_of(item: Item) -> str:
+    return re.sub(r"\bdocs/(\w+\.md)", r"[\1](\1)", "\n".join(item.comment))
+
+
+def paragraphs_of(items: list[Item], outer: str = "") -> Iterator[str]:
     """Each run of declarations, and then the comment that describes it."""
     groups: list[list[Item]] = []
     for item in items:
@@ -122,15 +125,18 @@ def paragraphs_of(items: list[Item]) -> Iterator[str]:
         groups[-1].append(item)
     for first, *rest in groups:
         if first.code.startswith("namespace"):
-            yield f"In the namespace `{first.code.split()[1]}`:"
-            yield from paragraphs_of(first.members or [])
+            inner = outer + first.code.split()[1]
+            yield f"In the namespace `{inner}`:"
+            yield from paragraphs_of(first.members or [], f"{inner}::")
             continue
         if first.code:
             names = dict.fromkeys(f"`{name}`" for item in (first, *rest) if (name := name_of(item)))
             yield "### " + (", ".join(names) or "Constants")
             yield "\n".join(["```cpp", *(line for item in (first, *rest) for line in code_of(item)), "```"])
+        else:
+            yield "---"  # A comment alone is about all that follows.
         if first.comment:
-            yield "\n".join(first.comment)
+            yield prose_of(first)
 
 
 def main() -> None:
@@ -140,12 +146,11 @@ def main() -> None:
         if not items and "::detail" in header.read_text():
             continue
         name = header.relative_to(HEADERS).as_posix()
-        prose = "\n".join(opening.comment)
+        prose = prose_of(opening)
         summary = re.split(r"\.\s|\.$", prose)[0].replace("\n", " ")
         index.append(f"| [{name}](#{re.sub(r'[./]', '', name)}) | {summary} |")
         sections += [f"## {name}", prose, *paragraphs_of(items)]
-    page = "\n\n".join(["\n".join(index), *sections])
-    print(re.sub(r"(?<= )docs/(\w+\.md)", r"[\1](\1)", page))
+    print("\n\n".join(["\n".join(index), *sections]))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 scripts/install-dependencies.sh
 cmake -S . -B build -G Ninja "$@"
-cmake --build build --parallel "$(nproc)" --target numcore_tool numcore_heat
+cmake --build build --parallel "$(nproc)" --target numcore_installed numcore_heat
 build/numcore devices
 build/numcore smoke --device all
 build/examples/heat auto build/heat.png

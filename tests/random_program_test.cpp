@@ -11,6 +11,7 @@ void check_run(const RandomProgram& program, const std::function<Tensors(const T
   Tensors inputs;
   for (const PlainTensor& input : program.inputs) inputs.push_back(to_tensor(input));
   const Tensors results = run(inputs);
+  REQUIRE(results.size() == program.kept.size());
   for (std::size_t i = 0; i < results.size(); ++i) {
     CHECK_MESSAGE(matches(results[i], program.values[program.kept[i]]), "v", program.kept[i], " is ", results[i]);
   }
@@ -28,9 +29,13 @@ TEST_CASE("random programs give the exact results, eagerly, when traced and when
     INFO("program ", seed, ":\n", program.text);
     check_run(program, std::cref(program));
     const auto compiled = compile([&](const Tensors& inputs) { return program(inputs); });
-    for (int call = 0; call < 3; ++call) {
+    Tensors other_inputs;
+    for (const PlainTensor& input : program.inputs) other_inputs.push_back(zeros_like(to_tensor(input)));
+    // A replay is planned again on its tenth run. Between the checks, other inputs leave other numbers in its memory.
+    for (int call = 0; call < (seed % 10 == 0 ? 7 : 2); ++call) {
       INFO("compiled call ", call);
       check_run(program, compiled);
+      static_cast<void>(compiled(other_inputs));
     }
   }
 }

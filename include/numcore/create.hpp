@@ -52,7 +52,7 @@ template <class = void>
 [[nodiscard]] NUMCORE_API Tensor tensor(std::initializer_list<std::initializer_list<Scalar>> rows,
                                         const CreateOptions& options = {});
 
-/// Elements with no defined value.
+/// Elements that have no defined value, are all 0, or are all 1.
 [[nodiscard]] NUMCORE_API Tensor empty(const Shape& shape, const CreateOptions& options = {});
 [[nodiscard]] NUMCORE_API Tensor zeros(const Shape& shape, const CreateOptions& options = {});
 [[nodiscard]] NUMCORE_API Tensor ones(const Shape& shape, const CreateOptions& options = {});

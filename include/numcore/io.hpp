@@ -109,7 +109,7 @@ class NUMCORE_API Archive {
   std::shared_ptr<const Reader> reader_;
 };
 
-/// A zip archive of .npy files, stored or deflated.
+/// Opens a zip archive of .npy files, stored or deflated, or a .safetensors file.
 [[nodiscard]] NUMCORE_API Archive open_npz(const std::filesystem::path& path);
 [[nodiscard]] NUMCORE_API Archive open_safetensors(const std::filesystem::path& path);
 

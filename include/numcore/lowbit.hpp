@@ -112,7 +112,7 @@ class NUMCORE_API PrunedMatrix {
 };
 
 /// Keeps the two largest magnitudes of each four, and of equal ones the first. The inputs must be a multiple of 4.
-/// No gradient passes through it.
+/// No gradient passes through it. `to_dense` puts the zeros back.
 [[nodiscard]] NUMCORE_API PrunedMatrix prune_24(const Tensor& w);
 [[nodiscard]] NUMCORE_API Tensor to_dense(const PrunedMatrix& w);
 /// `x @ w^T` along the last axis of `x`. Only `x` has a gradient.

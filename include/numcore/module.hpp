@@ -58,7 +58,7 @@ struct ModuleOptions {
   std::vector<Definition> definitions = {};
   std::vector<std::filesystem::path> include_folders = {};
   /// CUDA: further options for NVRTC, such as "--maxrregcount=64".
-  std::vector<std::string> options = {};
+  std::vector<std::string> nvrtc_options = {};
   /// CUDA: the kernel templates to instantiate, such as "scale<float>". Each is then a kernel of that name.
   std::vector<std::string> templates = {};
   /// CUDA, PTX and portable: what to compile for, with no need of a GPU. By default each GPU that runs it.

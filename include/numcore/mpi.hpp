@@ -1,4 +1,4 @@
-// For programs that call MPI themselves. It needs <mpi.h> of the MPI that numcore::distributed was built with.
+// For programs that call MPI themselves. It needs `mpi.h` of the MPI that numcore::distributed was built with.
 #pragma once
 
 #include <mpi.h>

@@ -107,6 +107,7 @@ NUMCORE_C_API numcore_status numcore_get_real(const numcore_value* value, double
 NUMCORE_C_API numcore_status numcore_get_complex(const numcore_value* value, double* real, double* imaginary);
 /* The text lives as long as the handle. */
 NUMCORE_C_API numcore_status numcore_get_string(const numcore_value* value, const char** text);
+/* The length of a list, and a new handle to one of its items. */
 NUMCORE_C_API numcore_status numcore_list_size(const numcore_value* list, size_t* count);
 NUMCORE_C_API numcore_status numcore_list_item(const numcore_value* list, size_t position, numcore_value** result);
 
@@ -161,11 +162,12 @@ NUMCORE_C_API numcore_status numcore_tensor_slice(const numcore_value* tensor, i
                                                   int64_t stop, int64_t step, numcore_value** result);
 /* Writes a tensor or a number into the elements of `tensor`, broadcast and converted. */
 NUMCORE_C_API numcore_status numcore_tensor_assign(const numcore_value* tensor, const numcore_value* source);
+/* Its dtype, device and layout. */
 NUMCORE_C_API numcore_status numcore_tensor_describe(const numcore_value* tensor, numcore_tensor_info* info);
 
-/* DLPack, as in <numcore/dlpack.hpp>. */
+/* DLPack, as in `numcore/dlpack.hpp`. */
 
-/* The consumer's stream is given as to Python's __dlpack__: a cudaStream_t or one of these. The CPU ignores it. */
+/* The consumer's stream is given as to Python's `__dlpack__`: a cudaStream_t or one of these. The CPU ignores it. */
 enum {
   NUMCORE_STREAM_UNORDERED = -1, /* The caller orders the two sides' work. */
   NUMCORE_STREAM_NONE = 0,       /* Python's None, which means the legacy default stream. */

@@ -1,4 +1,5 @@
-// The everyday API of numcore. The headers that are not listed here are included by name.
+// The everyday API of numcore. It leaves out cache.hpp, diagnostics.hpp, distributed.hpp, dlpack.hpp, eigen.hpp,
+// mpi.hpp, profile.hpp, registry.hpp and vendor.hpp, which a program includes by name.
 #pragma once
 
 #include "numcore/compile.hpp"

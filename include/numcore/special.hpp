@@ -80,7 +80,7 @@ struct FresnelResult {
 
 /// Kummer's confluent function.
 [[nodiscard]] NUMCORE_API Tensor hyp1f1(const Operand& a, const Operand& b, const Operand& x);
-/// Gauss's function. Beyond `x = 1` it is infinite, unless it is a polynomial.
+/// Gauss's function. Beyond `x = 1` it is infinite, unless it is a polynomial times a whole power of `1 - x`.
 [[nodiscard]] NUMCORE_API Tensor hyp2f1(const Operand& a, const Operand& b, const Operand& c, const Operand& x);
 
 // Legendre functions. The degree `n` and the order `m` are integers; a degree above 50,000 gives NaN.

@@ -30,7 +30,7 @@ std::shared_ptr<detail::ModuleState> make_state(std::string_view operation, Lang
   };
   allow("definitions", !options.definitions.empty(), {Language::cuda, Language::glsl, Language::portable});
   allow("include_folders", !options.include_folders.empty(), {Language::cuda, Language::glsl, Language::portable});
-  allow("options", !options.options.empty(), {Language::cuda});
+  allow("nvrtc_options", !options.nvrtc_options.empty(), {Language::cuda});
   allow("templates", !options.templates.empty(), {Language::cuda});
   allow("architecture", options.architecture.has_value(), {Language::cuda, Language::ptx, Language::portable});
   allow("constants", !options.constants.empty(), {Language::glsl, Language::spirv});

@@ -1,5 +1,8 @@
 // The samples of the pages on operations and transforms.
 
+#include <iterator>
+#include <numbers>
+
 #include "samples.hpp"
 
 namespace numcore::test {
@@ -127,7 +130,8 @@ TEST_CASE_FIXTURE(Sample, "sparse.md") {
     CHECK(near(result.x, 1 / weights));
   }
 #include "sparse-3.inc"
-  CHECK(contains(printed(), ": "));
+  std::istringstream eigenvalues(printed().substr(printed().rfind('[') + 1));
+  for (const double wanted : {3, 2, 1}) CHECK(*std::istream_iterator<double>(eigenvalues) == doctest::Approx(wanted));
 }
 
 TEST_CASE_FIXTURE(Sample, "special.md") {
@@ -135,12 +139,12 @@ TEST_CASE_FIXTURE(Sample, "special.md") {
   const Tensor degrees = tensor({2.0});
   const Tensor chi_square = tensor({3.0});
   const Tensor t = tensor({1e6});
-  const Tensor theta = tensor({0.0});
+  const Tensor theta = tensor({std::numbers::pi / 2});
   const Tensor phi = tensor({1.0});
 #include "special-1.inc"
   CHECK(near(p_value, std::exp(-1.5)));
   CHECK(near(s, 0.5));
-  CHECK(near(y, 0));
+  CHECK(near(y, -std::polar(std::sqrt(21 / std::numbers::pi) / 8, -1.0)));
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NUMCORE = Path(sys.argv.pop(1)).resolve()
-WRONG_CALL = 2
+MISSING = "No such file|cuda:99"
 
 
 def blocks(page: Path, language: str) -> list[str]:
@@ -21,7 +21,11 @@ def blocks(page: Path, language: str) -> list[str]:
 
 def without_figures(text: str) -> str:
     """Register counts, errors, times, the processor and its libraries differ from one machine to the next."""
-    return re.sub(r"(?m)^cpu: .*|^  skipped the kernel.*\n| of \d+ in .*|[\d.]+ s\b|(?<=escape) +\d+ +", "", re.sub(r"[\d.]+ of", " of", text))
+    return re.sub(
+        r"(?m)^cpu: .*|^  skipped the kernel.*\n| of \d+ in .*|[\d.]+ s\b|(?<=escape) +\d+ +",
+        "",
+        re.sub(r"[\d.]+ of", " of", text),
+    )
 
 
 def anchors(page: Path) -> set[str]:
@@ -67,7 +71,7 @@ class Pages(unittest.TestCase):
             for command in re.findall(r"(?m)^numcore .*", "".join(blocks(page, "sh"))):
                 with self.subTest(command):
                     outcome = self.shell(command.replace("--device cuda", "--device cuda:99"))
-                    self.assertIn(outcome.returncode, range(WRONG_CALL), outcome.stdout)
+                    self.assertTrue(outcome.returncode == 0 or re.search(MISSING, outcome.stdout), outcome.stdout)
 
     def test_excerpts_are_in_the_source(self) -> None:
         files = [path for top in ("include", "kernels", "src", "tools") for path in (ROOT / top).rglob("*.*")]

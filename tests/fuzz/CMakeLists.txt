@@ -19,7 +19,7 @@ if(NUMCORE_BUILD_FUZZER)
   target_link_libraries(numcore_fuzzer PRIVATE numcore_fuzz_targets numcore_objects)
   target_link_options(numcore_fuzzer PRIVATE -fsanitize=fuzzer)
   # The kernels are left out: their branches say little about an input, and counting them slows every test.
-  foreach(part core cuda custom expression io ops registry runtime)
+  foreach(part backend core cuda custom disk_cache expression gpu io ops registry runtime vulkan)
     if(TARGET numcore_${part})
       target_compile_options(numcore_${part} PRIVATE -fsanitize=fuzzer-no-link)
     endif()

@@ -7,7 +7,11 @@ namespace numcore::test {
 namespace {
 
 void run_or_refuse(const fuzz::Target& target, const std::string& input) {
-  static_cast<void>(attempt([&] { target.run(input); }));
+  try {
+    target.run(input);
+  } catch (const Error&) {
+    // Any other exception is a fault.
+  }
 }
 
 TEST_CASE("each target takes its first seed, and takes or refuses the start of any") {
@@ -15,7 +19,7 @@ TEST_CASE("each target takes its first seed, and takes or refuses the start of a
     INFO(std::string(target.name));
     const std::vector<std::string> seeds = target.seeds();
     const std::string error = error_of([&] { target.run(seeds.front()); });
-    CHECK_MESSAGE((error == "no error" || error.starts_with("unsupported")), error);  // PTX needs the CUDA backend.
+    CHECK_MESSAGE((error == "no error" || error.starts_with("unsupported")), error);  // Some need a GPU backend.
     for (const std::string& seed : seeds) {
       for (std::size_t size = seed.size(); size > 0; size = size * 9 / 10) {
         CHECK_NOTHROW(run_or_refuse(target, seed.substr(0, size)));

@@ -91,12 +91,33 @@ Seeds ptx_seeds() {
       "{ /* } */ .shared .align 4 .b8 tile[128]; ret; }\n"};
 }
 
+/// The few words of a shader with a workgroup size, a specialisation constant and push constants.
+Seeds spirv_seeds() {
+  constexpr std::uint32_t main = 0x6E69616D;
+  // clang-format off
+  constexpr std::uint32_t words[]{
+      0x07230203, 0x10000, 0, 12, 0,  // The header
+      0x20011, 1, 0x3000E, 0, 1,  // Capability, MemoryModel
+      0x5000F, 5, 1, main, 0,  // EntryPoint
+      0x60010, 1, 17, 8, 1, 1,  // ExecutionMode
+      0x40047, 6, 1, 0, 0x30047, 7, 2,  // Decorate
+      0x50048, 7, 0, 35, 0,  // MemberDecorate
+      0x20013, 2, 0x30021, 3, 2, 0x40015, 5, 32, 0,  // TypeVoid, TypeFunction, TypeInt
+      0x40032, 5, 6, 4, 0x3001E, 7, 5,  // SpecConstant, TypeStruct
+      0x40020, 8, 9, 7, 0x4003B, 8, 9, 9,  // TypePointer, Variable
+      0x50036, 2, 1, 0, 3, 0x200F8, 4, 0x100FD, 0x10038};  // The function
+  // clang-format on
+  return {std::string(reinterpret_cast<const char*>(words), sizeof(words))};
+}
+
 constexpr std::array targets{
     Target{"expression", expression_seeds, run_expression},
     Target{"formula", formula_seeds, run_formula},
     Target{"einsum", einsum_seeds, run_einsum},
     Target{"names", name_seeds, read_name},
     Target{"ptx", ptx_seeds, [](const std::string& ptx) { static_cast<void>(Module::from_ptx(ptx).kernels()); }},
+    Target{"spirv", spirv_seeds,
+           [](const std::string& code) { static_cast<void>(Module::from_spirv(code).kernels()); }},
 };
 
 }  // namespace

@@ -67,7 +67,7 @@ TEST_CASE("a module's signatures and resources need no GPU") {
 TEST_CASE("NVRTC's errors and warnings have the user's own lines") {
   CHECK_ERROR(compile, "mine.cu(3)", Module::from_cuda("\n\nnonsense", {.name = "mine.cu", .definitions = {{"A"}}}));
   CHECK_ERROR(compile, "absent", Module::from_cuda(kernels, {.templates = {"absent<int>"}}));
-  CHECK_ERROR(compile, "--nonsense", Module::from_cuda(kernels, {.options = {"--nonsense"}}));
+  CHECK_ERROR(compile, "--nonsense", Module::from_cuda(kernels, {.nvrtc_options = {"--nonsense"}}));
   CHECK(contains(Module::from_cuda("__global__ void k() {\n int unused; }").warnings(), "kernel.cu(2)"));
 }
 

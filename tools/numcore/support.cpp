@@ -16,10 +16,14 @@ constexpr std::string_view introduction = R"(# Supported operations
 `numcore ops --support` writes this page, by trying each operation on the current device. Every device gives the same
 answers, except that a Vulkan device may lack `f64` and `c128`.
 
+The signatures are those of [expressions](command.md#expressions), in which a product with a sparse matrix is `@`. The
+[reference](reference.md) has those of C++, and a few more functions. A cell is for the default options and square
+matrices; the page of each family has the exceptions.
+
 | Column | Meaning |
 |---|---|
 | Dtypes | Those that its operands may have, or that it can make. Some are [converted](semantics.md#promotion) first |
-| Gradient | Whether its dense operands have [one](gradients.md). It is blank unless dense floats go in and come out |
+| Gradient | Whether every dense operand has [one](gradients.md). It is blank where the call that was tried has no dense floats going in and coming out |
 | Compile | Whether [`compile`](compile.md) can trace it |
 | On the host | What the CPU computes even for tensors on a GPU |
 )";

@@ -10,7 +10,7 @@
 
 namespace numcore::linalg {
 
-/// For a square `a`, by elimination with partial pivoting.
+/// The solution or the inverse for a square `a`, by elimination with partial pivoting.
 [[nodiscard]] NUMCORE_API Tensor solve(const Tensor& a, const Tensor& b);
 [[nodiscard]] NUMCORE_API Tensor inv(const Tensor& a);
 

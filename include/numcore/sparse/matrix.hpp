@@ -83,7 +83,7 @@ NUMCORE_API std::ostream& operator<<(std::ostream& stream, const Matrix& a);
 [[nodiscard]] NUMCORE_API Matrix to_csr(const Matrix& a);
 [[nodiscard]] NUMCORE_API Matrix to_csc(const Matrix& a);
 [[nodiscard]] NUMCORE_API Matrix to_coo(const Matrix& a);
-/// A view. That of a CSR is a CSC.
+/// The transpose is a view, and that of a CSR is a CSC. The conjugate and the conversion keep the pattern.
 [[nodiscard]] NUMCORE_API Matrix transpose(const Matrix& a);
 [[nodiscard]] NUMCORE_API Matrix conj(const Matrix& a);
 [[nodiscard]] NUMCORE_API Matrix astype(const Matrix& a, DType dtype);

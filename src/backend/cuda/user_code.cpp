@@ -170,10 +170,10 @@ Compiled run_nvrtc(CudaCode& code, const gpu::UserSource& source, const Nvrtc& n
 void compile_cuda(CudaCode& code, const gpu::UserSource& source, const Nvrtc& nvrtc, Architecture target) {
   const ModuleOptions& options = source.options;
 
-  Compilation job{code.name,         source.sources.front().text(), target, Output::cubin, options.options,
+  Compilation job{code.name,         source.sources.front().text(), target, Output::cubin, options.nvrtc_options,
                   options.templates, gpu::Survey(source).key};
   const auto has_option = [&](std::string_view part) {
-    return std::ranges::any_of(options.options,
+    return std::ranges::any_of(options.nvrtc_options,
                                [&](const std::string& one) { return one.find(part) != std::string::npos; });
   };
   if (has_option("-arch") || has_option("--gpu-architecture")) {

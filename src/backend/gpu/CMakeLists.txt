@@ -1,4 +1,4 @@
-include(Kernels)
+include("${PROJECT_SOURCE_DIR}/cmake/Kernels.cmake")
 file(GLOB variant_lists CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/variants/*.cmake")
 foreach(variant_list IN LISTS variant_lists)
   include("${variant_list}")

@@ -38,8 +38,8 @@ Tensor uniform(const Generator& generator, const Shape& shape, const UniformOpti
   double highest = rounded(options.high, dtype);
   if (!(options.low <= options.high) || saturates(+options.low, dtype) || saturates(+options.high, dtype) ||
       !std::isfinite(rounded(highest - lowest, compute_type(dtype)))) {
-    fail(ErrorKind::value, "{}: needs low <= high, finite in {}: {} and {}", operation, dtype, options.low,
-         options.high);
+    fail(ErrorKind::value, "{}: needs low <= high, with both and their difference finite in {}: {} and {}", operation,
+         dtype, options.low, options.high);
   }
   if (options.low < options.high) {
     if (lowest < options.low) lowest = -next_below(-lowest, dtype);

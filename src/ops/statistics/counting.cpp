@@ -65,7 +65,7 @@ HistogramResult histogram(const Tensor& x, const HistogramOptions& options) {
   const double low = range.low - margin;
   const double high = range.high + margin;
   if (!std::isfinite(high - low) || low > high) {
-    fail(ErrorKind::value, "histogram: the range must be finite and ascending: {} to {}", low, high);
+    fail(ErrorKind::value, "histogram: the range must be ascending, and of a finite width: {} to {}", low, high);
   }
   const double largest = std::max(-low, high);
   const double spacing = dtype == f32 ? spacing_at<float>(largest) : spacing_at<double>(largest);

@@ -43,7 +43,7 @@ SpecializationConstant parse_constant(const std::string& word) {
 
 ModuleOptions options_of(const Request& request) {
   ModuleOptions options{.include_folders = {request.include_folders.begin(), request.include_folders.end()},
-                        .options = request.options,
+                        .nvrtc_options = request.options,
                         .templates = request.templates};
   for (const std::string& word : request.definitions) {
     const auto [name, value] = split_assignment(word.find('=') != std::string::npos ? word : word + "=1");
