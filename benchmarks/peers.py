@@ -71,6 +71,7 @@ def fastest_seconds(work: Workload, device: str) -> float:
         arrays = {name: x.matrix() if isinstance(x, Sparse) else names[name].numpy() for name, x in work.inputs.items()}
         peers.append(function_of(work.numpy, {"np": np, "sp": sp, **arrays}))
     seconds = min(median_seconds(peer, device) for peer in peers)
-    names.clear()
+    for name in work.inputs:
+        del names[name]  # The peers refer to these names, and would keep the tensors until a collection.
     torch.cuda.empty_cache()
     return seconds
