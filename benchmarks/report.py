@@ -67,7 +67,7 @@ def chart_of(timings: list[Timing]) -> str:
     modes = distinct(timing.mode for timing in timings)
     families = distinct(timing.family for timing in timings)
     colours = ["#0072b2", "#56b4e9", "#d55e00", "#009e73"]
-    left, top, doubling, band = 180, 56, 64, 10 * len(modes) + 10
+    left, top, doubling, band = 200, 56, 64, 10 * len(modes) + 10
     lowest, highest = -4, 7
     right, bottom = left + (highest - lowest) * doubling, top + len(families) * band
 
