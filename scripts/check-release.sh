@@ -17,7 +17,11 @@ build_plain() {
 
 check_address() { LSAN_OPTIONS=suppressions=$PWD/tests/support/leaks.txt:print_suppressions=0 test_preset address; }
 # The detector of deadlocks sees LLVM take locks for lavapipe and never release them, and hangs when its table is full.
-check_thread() { TSAN_OPTIONS=suppressions=$PWD/tests/gpu/races/suppressions.txt:detect_deadlocks=0 test_preset thread; }
+# The sanitizer also refuses threads in the child of a process that has several, which one test needs.
+check_thread() {
+  TSAN_OPTIONS=suppressions=$PWD/tests/gpu/races/suppressions.txt:detect_deadlocks=0 \
+    test_preset thread --exclude-regex 'other threads were doing at the fork'
+}
 check_fuzz() { scripts/fuzz.sh; }
 check_arm64() { test_preset arm64 --tests-regex '^(api|c|command|docs|eigen|heat)\.cpu$|^internal$'; }
 

@@ -37,9 +37,8 @@ void run_sparse(const Tensor& x) {
   require_near("sparse.solve", sparse::matmul(a, sparse::solve(a, x(0))), x(0));
 }
 
-void run_transforms(const Tensor& x) {
+void run_transforms(const Tensor& x, const SharedFunction& shared) {
   require_near("grad", grad([](const Tensor& y) { return sum(sin(y)); })(x), cos(x));
-  static const auto shared = compile(spread);
   const auto own = compile(spread);
   for (int call = 0; call < 3; ++call) require_near("compile", own(x), shared(x));
 }
@@ -51,13 +50,15 @@ void run_faults(const Tensor& x) {
 
 }  // namespace
 
-void run_loads(std::uint64_t turn, const std::filesystem::path& file) {
+SharedFunction shared_function() { return compile(spread); }
+
+void run_loads(std::uint64_t turn, const std::filesystem::path& file, const SharedFunction& shared) {
   constexpr std::array orders{5, 24, 37, 64};
   const int order = orders[turn % orders.size()];
   const Tensor x = random::normal(random::Generator(turn), {order, order});
   run_dense(x);
   run_sparse(x);
-  run_transforms(x);
+  run_transforms(x, shared);
   run_faults(x);
 
   io::save(file, x);

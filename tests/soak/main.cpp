@@ -48,13 +48,14 @@ Footprint footprint() {
 }
 
 void run_round(std::uint64_t round) {
+  const SharedFunction shared = shared_function();
   std::vector<std::future<void>> workers;
   for (std::uint64_t thread = 0; thread < threads; ++thread) {
     workers.push_back(std::async(std::launch::async, [=] {
       const auto file = std::filesystem::temp_directory_path() /
                         ("numcore-soak-" + std::to_string(::getpid()) + '-' + std::to_string(thread) + ".npz");
       for (std::uint64_t i = 0; i < turns_in_round; ++i)
-        run_loads((round * threads + thread) * turns_in_round + i, file);
+        run_loads((round * threads + thread) * turns_in_round + i, file, shared);
       std::filesystem::remove(file);
     }));
   }
