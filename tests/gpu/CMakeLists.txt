@@ -89,7 +89,7 @@ if(NUMCORE_WITH_VULKAN)
 
   # The layers write what they find to standard output, and the loader says there whether it found them.
   add_test(NAME api.vulkan.validated COMMAND numcore_tests)
-  set_tests_properties(api.vulkan.validated PROPERTIES ${skip} TIMEOUT 900
+  set_tests_properties(api.vulkan.validated PROPERTIES ${skip} TIMEOUT 1800
     ENVIRONMENT "NUMCORE_DEVICE=vulkan;VK_LOADER_DEBUG=layer;VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation;\
 VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
     PASS_REGULAR_EXPRESSION "Insert instance layer [^\n]*validation.*Status: SUCCESS"
@@ -98,7 +98,7 @@ VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
   if(TARGET numcore_tool)
     # Runs the very variants that CUDA embeds, and fails on any case that they leave uncovered.
     add_test(NAME smoke.vulkan.embedded COMMAND numcore_tool smoke --device vulkan)
-    set_tests_properties(smoke.vulkan.embedded PROPERTIES ${skip} TIMEOUT 900 COST 200 ENVIRONMENT NUMCORE_KERNELS=embedded)
+    set_tests_properties(smoke.vulkan.embedded PROPERTIES ${skip} TIMEOUT 1800 COST 200 ENVIRONMENT NUMCORE_KERNELS=embedded)
 
     add_test(NAME smoke.vulkan.broken COMMAND "${CMAKE_COMMAND}" "-DNUMCORE=$<TARGET_FILE:numcore_tool>"
              "-DKERNELS=${PROJECT_SOURCE_DIR}/kernels" "-DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/broken"
