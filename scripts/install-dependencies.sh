@@ -24,7 +24,7 @@ fi
 
 missing=()
 for package in "${packages[@]}"; do
-  if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+  if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
     missing+=("$package")
   fi
 done

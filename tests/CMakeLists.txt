@@ -43,7 +43,11 @@ target_link_libraries(numcore_plain_matrix PUBLIC numcore_test_support)
 add_executable(numcore_tests ${api_tests} support/plain_tensor.cpp support/random_program.cpp)
 target_link_libraries(numcore_tests PRIVATE numcore_plain_matrix numcore_test_support numcore::numcore Threads::Threads)
 target_compile_options(numcore_tests PRIVATE -O0)
-numcore_add_backend_tests(api numcore_tests)
+set(left_out "")
+if(CMAKE_CROSSCOMPILING)
+  set(left_out "--test-case-exclude=*a whole process")  # It starts the program again, with no emulator.
+endif()
+numcore_add_backend_tests(api numcore_tests ${left_out})
 
 numcore_find_tests(internal_tests internal)
 add_executable(numcore_internal_tests ${internal_tests})

@@ -49,7 +49,10 @@ void for_each_index(const Coordinates& shape, const std::function<void(const Coo
   Coordinates at(shape.size());
   for (std::int64_t number = 0; number < count; ++number) {
     visit(at);
-    for (std::size_t axis = shape.size(); axis-- > 0 && ++at[axis] == shape[axis];) at[axis] = 0;
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+      if (++at[axis] < shape[axis]) break;
+      at[axis] = 0;
+    }
   }
 }
 

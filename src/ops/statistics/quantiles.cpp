@@ -48,6 +48,7 @@ class OrderStatistics {
   OrderStatistics(std::string_view operation, const Tensor& rows, const Places& places) : ranks_(places.below) {
     ranks_.insert(ranks_.end(), places.above.begin(), places.above.end());
     std::ranges::sort(ranks_);
+    // NOLINTNEXTLINE(modernize-use-ranges): Clang 14 cannot compile libstdc++'s ranges::unique
     ranks_.erase(std::unique(ranks_.begin(), ranks_.end()), ranks_.end());
     // A sort also has a gradient, since it knows where each element came from.
     if (rows.shape()[1] < least_row_for_selection || ranks_.size() > Select::most_ranks || is_followed(rows) ||

@@ -48,6 +48,7 @@ class Multifrontal {
     const auto added = all.begin() + std::ssize(columns);
     std::sort(added, all.end());
     std::ranges::inplace_merge(all, added);
+    // NOLINTNEXTLINE(modernize-use-ranges): Clang 14 cannot compile libstdc++'s ranges::unique
     all.erase(std::unique(all.begin(), all.end()), all.end());
     return all;
   }
