@@ -43,9 +43,9 @@ inline constexpr std::array all_dtypes{bool_, i8,   i16, i32, i64, u8,   u16,   
 
 [[nodiscard]] constexpr bool is_signed_integer(DType dtype) noexcept { return dtype >= i8 && dtype <= i64; }
 [[nodiscard]] constexpr bool is_unsigned_integer(DType dtype) noexcept { return dtype >= u8 && dtype <= u64; }
+[[nodiscard]] constexpr bool is_complex(DType dtype) noexcept { return dtype == c64 || dtype == c128; }
 /// Whether `dtype` is a signed or unsigned integer; `bool_` is not.
 [[nodiscard]] constexpr bool is_integer(DType dtype) noexcept { return dtype >= i8 && dtype <= u64; }
-[[nodiscard]] constexpr bool is_complex(DType dtype) noexcept { return dtype == c64 || dtype == c128; }
 /// Whether `dtype` is a real floating-point type of any width.
 [[nodiscard]] constexpr bool is_float(DType dtype) noexcept { return dtype >= f16 && !is_complex(dtype); }
 

@@ -13,6 +13,7 @@ enum class LogLevel : std::uint8_t { trace, debug, info, warn, error, off };
 
 /// The least severe level that is logged: the one last set, else `NUMCORE_LOG`, else `off`.
 [[nodiscard]] NUMCORE_API LogLevel log_level() noexcept;
+/// Sets that level for every thread.
 NUMCORE_API void set_log_level(LogLevel level) noexcept;
 
 /// Receives log lines, one call at a time, from any thread. It must not call numcore.
