@@ -36,18 +36,15 @@ FUNCTION real nc_gelu(real x) {
 }
 
 // Hendrycks and Gimpel's approximation, with (1 + tanh(y)) / 2 written as sigmoid(2 y).
-FUNCTION real nc_gelu_tanh(real x) {
-  const real cubic = x * multiply_add(real(0.044715) * x, x, real(1));
-  return weighted(x, nc_sigmoid(TYPED(sqrt_eight_over_pi) * cubic));
-}
+FUNCTION real gelu_cubic(real x) { return x * multiply_add(real(0.044715) * x, x, real(1)); }
+FUNCTION real nc_gelu_tanh(real x) { return weighted(x, nc_sigmoid(TYPED(sqrt_eight_over_pi) * gelu_cubic(x))); }
 
-// `activation` is the number of an nn::Activation.
 FUNCTION real activate(i32 activation, real x) {
-  if (activation == 1) return nc_relu(x);
-  if (activation == 2) return nc_gelu(x);
-  if (activation == 3) return nc_gelu_tanh(x);
-  if (activation == 4) return nc_silu(x);
-  if (activation == 5) return nc_sigmoid(x);
-  if (activation == 6) return nc_tanh(x);
+  if (activation == relu_activation) return nc_relu(x);
+  if (activation == gelu_activation) return nc_gelu(x);
+  if (activation == gelu_tanh_activation) return nc_gelu_tanh(x);
+  if (activation == silu_activation) return nc_silu(x);
+  if (activation == sigmoid_activation) return nc_sigmoid(x);
+  if (activation == tanh_activation) return nc_tanh(x);
   return x;
 }

@@ -9,6 +9,7 @@
 
 #include "math/formats.h"
 
+#include "math/activation_numbers.h"
 #include "math/constants.h"
 #include "math/fixed_point.h"
 #include "math/polynomials.h"

@@ -23,11 +23,11 @@ FUNCTION real gelu_tanh_slope(real x) {
 
 // `g` times the slope of `activate` at `x`, where its value is `y`.
 FUNCTION real times_slope(i32 activation, real x, real y, real g) {
-  if (activation == 1) return nc_less_equal(y, real(0)) ? real(0) : g;
-  if (activation == 2) return g * gelu_slope(x);
-  if (activation == 3) return g * gelu_tanh_slope(x);
-  if (activation == 4) return g * gate_slope(x, x, real(1));
-  if (activation == 5) return g * (y * (real(1) - y));
-  if (activation == 6) return g * ((real(1) - y) * (real(1) + y));
+  if (activation == relu_activation) return nc_less_equal(y, real(0)) ? real(0) : g;
+  if (activation == gelu_activation) return g * gelu_slope(x);
+  if (activation == gelu_tanh_activation) return g * gelu_tanh_slope(x);
+  if (activation == silu_activation) return g * gate_slope(x, x, real(1));
+  if (activation == sigmoid_activation) return g * (y * (real(1) - y));
+  if (activation == tanh_activation) return g * ((real(1) - y) * (real(1) + y));
   return g;
 }

@@ -15,8 +15,6 @@ INLINE_IF_EXACT T finished(T sum, Epilogue epilogue, i32 activation, i32 dtype, 
 
 #ifdef INPUT
 
-#define LAST_ACTIVATION 6
-
 // The first `valid` of 8 elements of a bias or a residual, which is f32 or INPUT; if there is none, zeros.
 FUNCTION Run load_addends(u64 tensor, i32 dtype, u64 first, i32 valid) {
   return load_run(tensor, dtype, first, tensor != u64(0) ? valid : 0);
@@ -27,7 +25,7 @@ FUNCTION Run finished_run(Run run, Run biases, i32 activation, Run residuals) {
   for (i32 i = 0; i < 8; ++i) run.sum[i] += biases.sum[i];
   // With the choice made outside the loop over the sums, their chains of arithmetic overlap.
   UNROLL
-  for (i32 known = 1; known <= LAST_ACTIVATION; ++known) {
+  for (i32 known = 1; known <= last_activation; ++known) {
     if (activation == known) {
       UNROLL
       for (i32 i = 0; i < 8; ++i) run.sum[i] = activate(known, run.sum[i]);
