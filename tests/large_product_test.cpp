@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <random>
 
 #include "numcore/vendor.hpp"
@@ -110,6 +111,40 @@ std::vector<double> plain_attention(const Content& q, const Content& k, const Co
   return sums;
 }
 
+double plain_activation(nn::Activation activation, double x) {
+  const auto sigmoid = [](double u) { return 1 / (1 + std::exp(-u)); };
+  switch (activation) {
+    case nn::Activation::gelu: return x * std::erfc(-x / std::numbers::sqrt2) / 2;
+    case nn::Activation::gelu_tanh: return x * sigmoid(std::sqrt(8 / std::numbers::pi) * (x + 0.044715 * x * x * x));
+    case nn::Activation::silu: return x * sigmoid(x);
+    case nn::Activation::sigmoid: return sigmoid(x);
+    default: return std::tanh(x);
+  }
+}
+
+struct NarrowFloat {
+  DType dtype;
+  int digits;
+  int least_exponent;  ///< Of its normal numbers. The greatest is 1 minus that.
+
+  [[nodiscard]] std::vector<double> normal_numbers() const {
+    std::vector<double> numbers;
+    for (int exponent = least_exponent; exponent <= 1 - least_exponent; ++exponent) {
+      for (int significand = 1 << (digits - 1); significand < 1 << digits; ++significand) {
+        for (const int sign : {1, -1}) numbers.push_back(std::ldexp(sign * significand, exponent + 1 - digits));
+      }
+    }
+    return numbers;
+  }
+
+  /// Whether `got` is the rounding of a number within a relative `error` of `want`.
+  [[nodiscard]] bool is_rounding(double got, double want, double error) const {
+    const double half_step = std::ldexp(1, std::max(std::ilogb(got), least_exponent) - digits);
+    constexpr double underflow = 0x1p-119;  // A device may flush a subnormal f32 before it is multiplied by about 90.
+    return std::isfinite(got) && std::abs(got - want) <= half_step + error * std::abs(want) + underflow;
+  }
+};
+
 }  // namespace
 
 TEST_CASE("large products of f16 are exact") { check_transpositions(f16, Precision::exact); }
@@ -143,6 +178,28 @@ TEST_CASE("large products with a bias, an activation and a residual are exact") 
           .bias = astype(bias, dtype), .activation = nn::Activation::relu, .residual = astype(residual, dtype)};
       CHECK(mismatches(nn::linear(periodic.a(dtype, true)(0), transpose(periodic.b(dtype, true)(0)), options), want) ==
             0);
+    }
+  }
+}
+
+TEST_CASE("a large product's activation is right at every normal 16-bit number") {
+  using enum nn::Activation;
+  const VendorScope own(UseVendors::never);
+  const Index rows = current_device().kind() == DeviceKind::cuda ? 256 : 1;
+  for (const NarrowFloat& type : {NarrowFloat{f16, 11, -14}, {bf16, 8, -126}}) {
+    const std::vector<double> numbers = type.normal_numbers();
+    const Tensor bias = tensor(numbers, {-1}, {.dtype = type.dtype});
+    const Tensor x = zeros({rows, 64}, {.dtype = type.dtype});
+    const Tensor w = zeros({bias.size(), 64}, {.dtype = type.dtype});
+    for (const nn::Activation activation : {gelu, gelu_tanh, silu, sigmoid, tanh}) {
+      const Content got = content(nn::linear(x, w, {.bias = bias, .activation = activation})(-1));
+      const auto is_right = [&](double argument, double value) {
+        return type.is_rounding(value, plain_activation(activation, argument), 0x1p-14);
+      };
+      const auto wrong = std::ranges::mismatch(numbers, got.values, is_right).in1;
+      const std::span from_first_wrong(wrong, numbers.end());
+      CHECK_MESSAGE(from_first_wrong.empty(), type.dtype, ": activation ", activation, " at ",
+                    from_first_wrong.front());
     }
   }
 }

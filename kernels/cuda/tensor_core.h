@@ -1,5 +1,7 @@
 // The instructions of the tensor cores, each with a real fallback for sm_75. Shared memory is addressed in 32 bits.
 
+#include "cuda/rounded_pair.h"
+
 // Copies `bytes` of 16 to shared memory and zeros the rest. From sm_80 on it runs in the background.
 FUNCTION void copy_chunk(u32 target, u64 source, i32 bytes) {
 #if __CUDA_ARCH__ >= 800
@@ -121,16 +123,3 @@ FUNCTION void multiply_accumulate_sparse(f32 (&sums)[4], const Fragment& a, u32 
         "r"(b.word[3]), "r"(places));
 }
 #endif
-
-// Two values, rounded to the 16-bit INPUT, as one word of a fragment.
-FUNCTION u32 rounded_pair(f32 low, f32 high) {
-  u32 word;
-#if __CUDA_ARCH__ >= 800 && INPUT == DTYPE_F16
-  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
-#elif __CUDA_ARCH__ >= 800 && INPUT == DTYPE_BF16
-  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
-#else
-  word = encode_part(low, INPUT).x | (encode_part(high, INPUT).x << 16);
-#endif
-  return word;
-}

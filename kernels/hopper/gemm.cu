@@ -40,11 +40,7 @@ extern "C" __global__ void IN_CLUSTERS __launch_bounds__(consumer_threads + 128,
     for_each_tile(p, [&](const Tile& tile) {
       Sums sums;
       sums.multiply(stage, tile.slices);
-      UNROLL
-      for (i32 panel = 0; panel < panels; ++panel) {
-        finish(p, tile, panel, sums);
-        store(p, tile, panel, sums);
-      }
+      write_results(p, tile, sums);
     });
     if (staging_bytes > 0) wait_for_stores<0>();
   }

@@ -1,127 +1,137 @@
 // From a thread's `Sums` to the output. With OUT_ALIGNED, its rows are whole, aligned chunks.
 
+#include "cuda/rounded_pair.h"
+#include "hopper/quick_activation.h"
+
 constexpr i32 out_bytes = OUT_DTYPE == COMPUTE ? sizeof(T) : 2;
 
 // The sums leave in panels of this many of a thread's columns, which bounds the registers that are in use.
-constexpr i32 panel_width = Sums::columns < 16 ? Sums::columns : 16;
-constexpr i32 panels = Sums::columns / panel_width;
+constexpr u32 panel_width = Sums::columns < 16 ? Sums::columns : 16;
+constexpr u32 panels = Sums::columns / panel_width;
+static_assert(panels == 1 || panels * PANEL_COLUMNS == TILE_N);
 
-// Calls `visit(i, j, element)` for every `Step`th column of a panel that lies inside the output.
+struct Panel {
+  // Registers have no addresses, so where `number` is not a constant, each panel is tried.
+  __device__ Panel(Sums& all, u32 number) : number(number) {
+    UNROLL
+    for (u32 known = 0; known < panels; ++known) {
+      if (known > 0 && known != number) continue;
+      UNROLL
+      for (i32 i = 0; i < Sums::rows * panel_width; ++i)
+        sums[i / panel_width][i % panel_width] = all.at(i / panel_width, known * panel_width + i % panel_width);
+    }
+  }
+
+  __device__ i32 first_column() const { return number * PANEL_COLUMNS; }
+  __device__ i32 column(i32 j) const { return first_column() + Sums::column(j); }
+
+  template <class Change>
+  __device__ void change_each(Change change) {
+    UNROLL
+    for (i32 i = 0; i < Sums::rows * panel_width; ++i) change(sums[i / panel_width][i % panel_width]);
+  }
+
+  u32 number;
+  T sums[Sums::rows][panel_width];
+};
+
+// Calls `visit(sum, element)` for every `Step`th column of a panel that lies inside the output.
 template <i32 Step, class Visit>
-FUNCTION void for_each_sum(const HopperParameters& p, const Tile& tile, i32 panel, Visit visit) {
+FUNCTION void for_each_sum(const HopperParameters& p, const Tile& tile, Panel& panel, Visit visit) {
   UNROLL
   for (i32 i = 0; i < Sums::rows; ++i) {
     const i32 row = tile.row + Sums::row(i);
     const i64 first = tile.layer * p.layer_stride + row * p.row_stride + tile.column;
     const i32 width = row < p.m ? p.n - tile.column : 0;
     UNROLL
-    for (i32 j = panel * panel_width; j < (panel + 1) * panel_width; j += Step) {
-      if (Sums::column(j) < width) visit(i, j, first + Sums::column(j));
+    for (i32 j = 0; j < panel_width; j += Step) {
+      if (panel.column(j) < width) visit(panel.sums[i][j], first + panel.column(j));
     }
   }
 }
 
-template <class Change>
-FUNCTION void change_panel(Sums& sums, i32 panel, Change change) {
-  UNROLL
-  for (i32 i = 0; i < Sums::rows * panel_width; ++i)
-    change(sums.at(i / panel_width, panel * panel_width + i % panel_width));
-}
-
-#ifdef EPILOGUE
-// The tensor cores wait for the epilogue. So for a result of 16 bits, gelu takes its reciprocal and its exponential
-// from the hardware, which halves its instructions. That leaves a relative error under 2^-15, and far less near zero.
-FUNCTION T activated(T x) {
-  constexpr i32 gelu = 2;
-  if constexpr (ACTIVATION != gelu || out_bytes != 2) return activate(ACTIVATION, x);
-  f32 t;
-  f32 decay;
-  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(t) : "f"(multiply_add(native_abs(f32(x)), 0.25f, 1.0f)));
-  asm("ex2.approx.f32 %0, %1;" : "=f"(decay) : "f"(f32(x) * f32(x) * (-0.5f / 0.6931471805599453f)));
-  const T tail = t * normal_tail_polynomial(multiply_add(2.0f, t, -1.0f)) * decay;
-  return weighted(x, x < 0 ? tail : 1 - tail);
-}
-#endif
-
 // All loads come before any store, which they could otherwise not pass.
-FUNCTION void finish(const HopperParameters& p, const Tile& tile, i32 panel, Sums& sums) {
+FUNCTION void finish(const HopperParameters& p, const Tile& tile, Panel& panel) {
   // For f32 the scale is 1. It frees the sums from the registers that a store needs, so that they meet in fewer banks.
-  if constexpr (input_bytes == 1 || INPUT == DTYPE_F32) change_panel(sums, panel, [&](T& sum) { sum *= p.scale; });
+  if constexpr (input_bytes == 1 || INPUT == DTYPE_F32) panel.change_each([&](T& sum) { sum *= p.scale; });
 #ifdef SUBTRACTS
-  for_each_sum<1>(p, tile, panel,
-                  [&](i32 i, i32 j, i64 element) { sums.at(i, j) = AT(T, p.target, element) - sums.at(i, j); });
+  for_each_sum<1>(p, tile, panel, [&](T& sum, i64 element) { sum = AT(T, p.target, element) - sum; });
 #endif
 #ifdef EPILOGUE
   if (p.epilogue.bias != 0) {
     UNROLL
-    for (i32 j = panel * panel_width; j < (panel + 1) * panel_width; ++j) {
-      const T bias = load(p.epilogue.bias + u64(min(tile.column + Sums::column(j), p.n - 1)) * out_bytes, OUT_DTYPE);
+    for (i32 j = 0; j < panel_width; ++j) {
+      const T bias = load(p.epilogue.bias + u64(min(tile.column + panel.column(j), p.n - 1)) * out_bytes, OUT_DTYPE);
       UNROLL
-      for (i32 i = 0; i < Sums::rows; ++i) sums.at(i, j) += bias;
+      for (auto& row : panel.sums) row[j] += bias;
     }
   }
-  change_panel(sums, panel, [](T& sum) { sum = activated(sum); });
+  panel.change_each(
+      [](T& sum) { sum = out_bytes == 2 ? quickly_activated(ACTIVATION, sum) : activate(ACTIVATION, sum); });
   if (p.epilogue.residual != 0) {
-    for_each_sum<1>(p, tile, panel, [&](i32 i, i32 j, i64 element) {
-      sums.at(i, j) += load(p.epilogue.residual + element * out_bytes, OUT_DTYPE);
-    });
+    for_each_sum<1>(p, tile, panel,
+                    [&](T& sum, i64 element) { sum += load(p.epilogue.residual + element * out_bytes, OUT_DTYPE); });
   }
 #endif
 }
 
 #if OUT_DTYPE == COMPUTE
 
-FUNCTION void store(const HopperParameters& p, const Tile& tile, i32 panel, Sums& sums) {
+FUNCTION void store(const HopperParameters& p, const Tile& tile, Panel& panel) {
   constexpr i32 length = OUT_ALIGNED ? Sums::run : 1;
   struct alignas(length * sizeof(T)) Run {
     T value[length];
   };
-  for_each_sum<length>(p, tile, panel, [&](i32 i, i32 j, i64 element) {
+  for_each_sum<length>(p, tile, panel, [&](const T& first, i64 element) {
     Run run;
     UNROLL
-    for (i32 done = 0; done < length; ++done) run.value[done] = sums.at(i, j + done);
+    for (i32 done = 0; done < length; ++done) run.value[done] = (&first)[done];
     *reinterpret_cast<Run*>(&AT(T, p.target, element)) = run;
   });
 }
 
 #elif !OUT_ALIGNED
 
-FUNCTION void store(const HopperParameters& p, const Tile& tile, i32 panel, Sums& sums) {
-  for_each_sum<1>(p, tile, panel, [&](i32 i, i32 j, i64 element) {
-    AT(u16, p.target, element) = u16(encode_part(sums.at(i, j), OUT_DTYPE).x);
-  });
+FUNCTION void store(const HopperParameters& p, const Tile& tile, Panel& panel) {
+  for_each_sum<1>(p, tile, panel,
+                  [&](T sum, i64 element) { AT(u16, p.target, element) = u16(encode_part(sum, OUT_DTYPE).x); });
 }
 
 #else
-
-FUNCTION u32 rounded_pair(Sums& sums, i32 i, i32 j) {
-  u32 word;
-#if OUT_DTYPE == DTYPE_F16
-  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(sums.at(i, j + 1)), "f"(sums.at(i, j)));
-#else
-  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(sums.at(i, j + 1)), "f"(sums.at(i, j)));
-#endif
-  return word;
-}
 
 // Each warp hands its rows to the copy engine a panel at a time, and goes on to the next tile while they leave.
-FUNCTION void store(const HopperParameters& p, const Tile& tile, i32 panel, Sums& sums) {
-  const u32 staged = staging_start() + (2 * warp() + panel % 2) * PANEL_ROWS * SLICE_BYTES;
+FUNCTION void store(const HopperParameters& p, const Tile& tile, Panel& panel) {
+  const auto pair = [&](i32 i, i32 j) { return rounded_pair<OUT_DTYPE>(panel.sums[i][j], panel.sums[i][j + 1]); };
+  const u32 staged = staging_start() + (2 * warp() + panel.number % 2) * PANEL_ROWS * SLICE_BYTES;
   if (lane() == 0) wait_for_stores<(panels > 1 ? 1 : 0)>();
   __syncwarp();
   UNROLL
   for (i32 block = 0; block < PANEL_COLUMNS / 16; ++block) {
-    const i32 j = panel * panel_width + 4 * block;
+    const i32 j = 4 * block;
     asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
                      staged + chunk_offset(lane() % 16, 2 * block + lane() / 16)),
-                 "r"(rounded_pair(sums, 0, j)), "r"(rounded_pair(sums, 1, j)), "r"(rounded_pair(sums, 0, j + 2)),
-                 "r"(rounded_pair(sums, 1, j + 2))
+                 "r"(pair(0, j)), "r"(pair(1, j)), "r"(pair(0, j + 2)), "r"(pair(1, j + 2))
                  : "memory");
   }
   fence_for_engines();
   __syncwarp();
-  const Corner corner{tile.column + panel * PANEL_COLUMNS, tile.row + i32(warp()) * PANEL_ROWS, tile.layer};
+  const Corner corner{tile.column + panel.first_column(), tile.row + i32(warp()) * PANEL_ROWS, tile.layer};
   if (lane() == 0) store_box(p.out, corner, staged);
 }
 
 #endif
+
+FUNCTION void write_results(const HopperParameters& p, const Tile& tile, Sums& sums) {
+  // A copy of a long activation for each panel would not fit the instruction cache.
+#ifdef EPILOGUE
+  constexpr u32 unrolled = ACTIVATION > relu_activation ? 1 : panels;
+#else
+  constexpr u32 unrolled = panels;
+#endif
+#pragma unroll unrolled
+  for (u32 number = 0; number < panels; ++number) {
+    Panel panel(sums, number);
+    finish(p, tile, panel);
+    store(p, tile, panel);
+  }
+}

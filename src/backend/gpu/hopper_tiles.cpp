@@ -58,7 +58,9 @@ HopperTiling choose_tiling(const HopperProblem& problem, std::int64_t multiproce
   double least_time = std::numeric_limits<double>::infinity();
   const std::int64_t most_splits = std::max(problem.fewest_splits, std::min(problem.slices, problem.most_splits));
   for (const Candidate& candidate : candidates) {
-    if (candidate.arithmetic != problem.arithmetic || (problem.has_long_epilogue && candidate.tile_n > 128)) continue;
+    // The widest f32 tile is finished in one piece, which with a long epilogue would not fit the instruction cache.
+    const bool has_too_much_code = problem.has_long_epilogue && candidate.arithmetic == f32 && candidate.tile_n > 128;
+    if (candidate.arithmetic != problem.arithmetic || has_too_much_code) continue;
     for (std::int64_t splits = problem.fewest_splits; splits <= most_splits; splits += 1 + splits / 4) {
       const std::int64_t slices = ceil_div(problem.slices, splits);
       const double time = time_of(problem, candidate, slices, multiprocessors);

@@ -16,7 +16,7 @@ struct HopperProblem {
   std::int64_t slices;  ///< Along all of k.
   std::int64_t fewest_splits;
   std::int64_t most_splits;
-  bool has_long_epilogue;  ///< For the widest tiles, its code would not fit the instruction cache.
+  bool has_long_epilogue;  ///< An activation other than relu.
 };
 
 struct HopperTiling {

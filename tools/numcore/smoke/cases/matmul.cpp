@@ -292,6 +292,9 @@ void add_matmul_cases(Cases& cases) {
   const Values large = uniform(100, 127);  // The sums pass 2^24, where f32 would round them.
   cases.add(product_case({i8, {32, 4112}, View::dense, large}, {i8, {4112, 32}, View::transposed, large}, i32));
   for (const DType dtype : {f32, f16, bf16, f64}) add_linear_layers(cases, dtype);
+  // The kernel that only sm_90 has finishes a tile in panels. The first case is wide enough for several.
+  cases.add(linear_case({bf16, {1100, 256, 1000}}));
+  cases.add(linear_case({f32, {300, 392, 296}}));
   cases.repeat_for_vendors();
 }
 
