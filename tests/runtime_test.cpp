@@ -123,6 +123,8 @@ TEST_CASE("the launch log names registered kernels, and views launch none") {
   const auto found = std::ranges::find(kernels, log.launches().front().kernel, &diagnostics::KernelInfo::name);
   REQUIRE(found != kernels.end());
   CHECK(found->primitive == diagnostics::Primitive::map);
+  for (const auto& kernel : kernels)
+    CHECK_MESSAGE(std::ranges::count(kernels, kernel.name, &diagnostics::KernelInfo::name) == 1, kernel.name);
 }
 
 }  // namespace

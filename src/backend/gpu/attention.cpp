@@ -12,6 +12,11 @@
 namespace numcore::gpu {
 namespace {
 
+constexpr std::array attention_kernels{
+    &kernels::attention,        &kernels::attention_single,      &kernels::attention_tensor_core,
+    &kernels::attention_hopper, &kernels::attention_cooperative, &kernels::attention_merge};
+const KernelFamily attention_family(attention_kernels);
+
 /// With more queries than this, sharing the keys in a tile is worth its empty rows.
 constexpr std::int64_t few_queries = 4;
 

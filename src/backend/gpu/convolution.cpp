@@ -12,6 +12,12 @@
 namespace numcore::gpu {
 namespace {
 
+constexpr std::array convolution_kernels{&kernels::convolution,        &kernels::convolution_tensor_core,
+                                         &kernels::convolution_hopper, &kernels::convolution_cooperative,
+                                         &kernels::depthwise,          &kernels::pack_channels,
+                                         &kernels::filter_gradient,    &kernels::filter_gradient_dots};
+const KernelFamily convolution_family(convolution_kernels);
+
 constexpr const char* operation = "convolution";
 constexpr int channel_axis = 2;
 /// One thread adds up all the taps of a depthwise filter.

@@ -336,8 +336,4 @@ class GpuSteps final : public dense::Steps {
 NUMCORE_LINALG_PRIMITIVES(NUMCORE_RUN)
 #undef NUMCORE_RUN
 
-void list_dense_kernels(const Capabilities& /*device*/, std::vector<diagnostics::KernelInfo>& list) {
-  for (const Kernel* kernel : dense_kernels) list.push_back({kernel->name, kernel->primitive});
-}
-
 }  // namespace numcore::gpu

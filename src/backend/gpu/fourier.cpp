@@ -187,8 +187,4 @@ void GpuBackend::run(const Fourier& pass) {
          {&pass.source, &pass.roots, pass.twiddles, pass.before, pass.filter, pass.after, pass.folds}, {&pass.out});
 }
 
-void list_fourier_kernels(const Capabilities& /*device*/, std::vector<diagnostics::KernelInfo>& list) {
-  list.push_back({single_kernel.name, single_kernel.primitive});
-}
-
 }  // namespace numcore::gpu

@@ -1,9 +1,9 @@
 #include "backend/gpu/gpu_backend.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <memory_resource>
 
-#include "backend/gpu/hopper.hpp"
 #include "backend/gpu/kernels.hpp"
 #include "backend/gpu/recorder.hpp"
 #include "backend/instruments.hpp"
@@ -23,6 +23,21 @@ Blocks blocks_of(std::span<const Tensor* const> tensors, std::pmr::memory_resour
     if (tensor != nullptr) blocks.push_back(state_of(*tensor).storage->block());
   }
   return blocks;
+}
+
+bool is_in(const Kernel& kernel, std::string_view folder) { return std::string_view(kernel.file).starts_with(folder); }
+
+bool is_written_for(const Kernel& kernel, const Capabilities& device) {
+  return is_in(kernel, "portable/") || is_in(kernel, "vulkan/") == (device.cuda_architecture == 0);
+}
+
+/// Why this device cannot run a kernel that is written for its backend; empty if it can.
+const char* obstacle_to(const Kernel& kernel, const Driver& driver) {
+  const Capabilities& device = driver.capabilities();
+  if (is_in(kernel, "vulkan/") && !device.cooperative_f16) return "the device has no 16x16x16 cooperative matrices";
+  if (is_in(kernel, "hopper/") && device.hopper_multiprocessors == 0) return "it needs sm_90";
+  const bool needs_compiler = is_in(kernel, "hopper/") || std::ranges::count(kernels::generated, &kernel) > 0;
+  return needs_compiler && !can_fuse(driver) ? "no compiler is in use" : "";
 }
 
 }  // namespace
@@ -127,27 +142,12 @@ bool GpuBackend::supports(DType dtype) const noexcept { return part_type(dtype) 
 
 std::vector<diagnostics::KernelInfo> GpuBackend::kernels() const {
   std::vector<diagnostics::KernelInfo> list;
-  const auto add = [&](const Kernel& kernel, const char* unavailable) {
-    list.push_back({kernel.name, kernel.primitive, unavailable});
-  };
-  for (const Kernel* kernel : kernels::portable) add(*kernel, "");
-  if (capabilities().cuda_architecture > 0) {
-    add(kernels::gemm_tensor_core, "");
-    list.push_back(describe_hopper_kernel(*driver_));
-  } else {
-    add(kernels::gemm_cooperative,
-        capabilities().cooperative_f16 ? "" : "the device has no 16x16x16 cooperative matrices");
+  for (const Kernel* kernel : KernelFamily::all()) {
+    // A name stands for its first source. Any other takes the same work on some GPUs.
+    const bool is_listed = std::ranges::count(list, kernel->name, &diagnostics::KernelInfo::name) > 0;
+    if (!is_listed && is_written_for(*kernel, capabilities()))
+      list.push_back({kernel->name, kernel->primitive, obstacle_to(*kernel, *driver_)});
   }
-  for (const Kernel* kernel : kernels::generated) add(*kernel, can_fuse(*driver_) ? "" : "no compiler is in use");
-  list_dense_kernels(capabilities(), list);
-  list_fourier_kernels(capabilities(), list);
-  list_indexing_kernels(capabilities(), list);
-  list_layer_kernels(capabilities(), list);
-  list_lowbit_kernels(capabilities(), list);
-  list_random_kernels(capabilities(), list);
-  list_row_kernels(capabilities(), list);
-  list_sparse_kernels(capabilities(), list);
-  list_statistics_kernels(capabilities(), list);
   return list;
 }
 

@@ -103,15 +103,4 @@ class GpuBackend final : public Backend {
 /// Whether a `Fused` runs as one kernel, which has to be compiled for it.
 [[nodiscard]] bool can_fuse(const Driver& driver);
 
-// The kernels of each further family, for `GpuBackend::kernels`.
-void list_dense_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
-void list_fourier_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
-void list_indexing_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
-void list_layer_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
-void list_lowbit_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
-void list_random_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
-void list_row_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
-void list_sparse_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
-void list_statistics_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list);
-
 }  // namespace numcore::gpu

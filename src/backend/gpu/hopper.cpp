@@ -5,7 +5,7 @@
 
 #include "backend/dense/matrices.hpp"
 #include "backend/gpu/hopper_tiles.hpp"
-#include "backend/gpu/layer_kernels.hpp"
+#include "backend/gpu/kernels.hpp"
 #include "backend/gpu/planning.hpp"
 #include "backend/gpu/products.hpp"
 #include "backend/gpu/reduce.hpp"
@@ -29,7 +29,7 @@ constexpr Kernel kernel_of(std::uint32_t tile_m) {
 
 constexpr Kernel short_kernel = kernel_of(64);
 constexpr Kernel tall_kernel = kernel_of(128);
-constexpr std::array hopper_kernels{&tall_kernel, &kernels::attention_hopper, &kernels::convolution_hopper};
+constexpr std::array hopper_kernels{&tall_kernel};
 const KernelFamily hopper_family(hopper_kernels);
 
 constexpr Index shared_bytes = Index{227} * 1024;
@@ -257,12 +257,6 @@ bool try_hopper(GpuBackend& backend, const dense::Product& product) {
   const auto& [a, b, out, effect] = product;
   return is_float(out.dtype()) && suits_factorisation(a, b, out) &&
          HopperProduct::try_launch(backend, {.a = a, .b = b, .out = out, .effect = effect});
-}
-
-diagnostics::KernelInfo describe_hopper_kernel(const Driver& driver) {
-  const bool is_hopper = driver.capabilities().hopper_multiprocessors > 0;
-  const char* problem = !is_hopper ? "it needs sm_90" : can_fuse(driver) ? "" : "no compiler is in use";
-  return {tall_kernel.name, tall_kernel.primitive, problem};
 }
 
 }  // namespace numcore::gpu

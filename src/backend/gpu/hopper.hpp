@@ -16,6 +16,4 @@ namespace numcore::gpu {
 [[nodiscard]] bool try_hopper(GpuBackend& backend, const ScaledMatmul& matmul);
 [[nodiscard]] bool try_hopper(GpuBackend& backend, const dense::Product& product);
 
-[[nodiscard]] diagnostics::KernelInfo describe_hopper_kernel(const Driver& driver);
-
 }  // namespace numcore::gpu

@@ -22,8 +22,4 @@ Variant keyed(const Kernel& kernel, DType dtype) {
   return variant;
 }
 
-void list_indexing_kernels(const Capabilities& /*device*/, std::vector<diagnostics::KernelInfo>& list) {
-  for (const Kernel* kernel : kernels::indexing) list.push_back({kernel->name, kernel->primitive});
-}
-
 }  // namespace numcore::gpu

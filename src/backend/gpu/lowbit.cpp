@@ -218,11 +218,4 @@ void GpuBackend::run(const PackedMatmul& matmul) {
   PackedProduct(*this, {matmul.x, {matmul.weights.packing, codes, numbers}, matmul.out}).launch();
 }
 
-void list_lowbit_kernels(const Capabilities& device, std::vector<diagnostics::KernelInfo>& list) {
-  for (const Kernel* kernel : lowbit_kernels) {
-    if (kernel != &tensor_core_kernel || device.cuda_architecture > 0)
-      list.push_back({kernel->name, kernel->primitive});
-  }
-}
-
 }  // namespace numcore::gpu

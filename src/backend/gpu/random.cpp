@@ -134,8 +134,4 @@ void GpuBackend::run(const Sequence& sequence) {
          {&sequence.table}, {&out});
 }
 
-void list_random_kernels(const Capabilities& /*device*/, std::vector<diagnostics::KernelInfo>& list) {
-  for (const Kernel* kernel : random_kernels) list.push_back({kernel->name, kernel->primitive});
-}
-
 }  // namespace numcore::gpu

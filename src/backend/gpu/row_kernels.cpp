@@ -206,8 +206,4 @@ void GpuBackend::run(const GatedGradient& gradient) {
          {&gate, &value, &cotangent}, {&out, &of_value});
 }
 
-void list_row_kernels(const Capabilities& /*device*/, std::vector<diagnostics::KernelInfo>& list) {
-  for (const Kernel* kernel : row_kernels) list.push_back({kernel->name, kernel->primitive});
-}
-
 }  // namespace numcore::gpu

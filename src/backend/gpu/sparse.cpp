@@ -193,8 +193,4 @@ void GpuBackend::run(const Recur& recur) {
                parameters.size > 0 ? recur.parts : 1, std::as_bytes(std::span(&parameters, 1)), reads, writes);
 }
 
-void list_sparse_kernels(const Capabilities& /*device*/, std::vector<diagnostics::KernelInfo>& list) {
-  for (const Kernel* kernel : sparse_kernels) list.push_back({kernel->name, kernel->primitive});
-}
-
 }  // namespace numcore::gpu

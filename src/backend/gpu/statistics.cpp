@@ -88,8 +88,4 @@ void GpuBackend::run(const Distances& distances) {
          parameters, {&distances.a, &distances.b}, {&distances.out});
 }
 
-void list_statistics_kernels(const Capabilities& /*device*/, std::vector<diagnostics::KernelInfo>& list) {
-  for (const Kernel* kernel : statistics_kernels) list.push_back({kernel->name, kernel->primitive});
-}
-
 }  // namespace numcore::gpu

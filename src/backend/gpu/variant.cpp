@@ -5,7 +5,6 @@
 #include <charconv>
 #include <sstream>
 #include <utility>
-#include <vector>
 
 #include "backend/gpu/kernels.hpp"
 #include "core/format.hpp"
@@ -76,13 +75,14 @@ ProgramRequest request_of(const Kernel& kernel, std::vector<std::string> setting
 KernelFamily::KernelFamily(std::span<const Kernel* const> kernels) noexcept
     : kernels_(kernels), earlier_(std::exchange(last_family, this)) {}
 
-const Kernel* KernelFamily::find(std::string_view file) noexcept {
+std::vector<const Kernel*> KernelFamily::all() {
+  std::vector<const Kernel*> all;
   for (const KernelFamily* family = last_family; family != nullptr; family = family->earlier_) {
-    for (const Kernel* kernel : family->kernels_) {
-      if (kernel->file == file) return kernel;
-    }
+    all.insert(all.end(), family->kernels_.begin(), family->kernels_.end());
   }
-  return nullptr;
+  std::ranges::stable_sort(
+      all, {}, [](const Kernel* kernel) { return std::pair(kernel->primitive, std::string_view(kernel->file)); });
+  return all;
 }
 
 Token::Token(DType dtype) {
@@ -107,13 +107,14 @@ std::optional<ProgramRequest> request_named(std::string_view key) {
   std::istringstream words{std::string(key)};
   std::string file;
   words >> file;
-  const Kernel* kernel = KernelFamily::find(file);
-  if (kernel == nullptr) return std::nullopt;
+  const std::vector<const Kernel*> known = KernelFamily::all();
+  const auto kernel = std::ranges::find(known, file, &Kernel::file);
+  if (kernel == known.end()) return std::nullopt;
   std::vector<std::string> settings;
   for (std::string setting; words >> setting; settings.push_back(setting)) {
     if (!is_setting(setting)) fail(ErrorKind::value, "the variant '{}' has '{}' in place of NAME=VALUE", key, setting);
   }
-  return request_of(*kernel, std::move(settings));
+  return request_of(**kernel, std::move(settings));
 }
 
 bool suits(const ProgramRequest& request, const Capabilities& device) {

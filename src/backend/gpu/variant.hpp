@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "backend/gpu/driver.hpp"
 #include "backend/primitives.hpp"
@@ -24,8 +25,8 @@ struct Kernel {
   std::size_t loop_bytes;       ///< and of one of those.
 };
 
-/// Makes kernels known to `request_named`, and so to the warming of caches. Each family defines one of these at
-/// namespace scope, from a list with static storage.
+/// Makes kernels known to the smoke test and to the warming of caches. Each family defines one of these at namespace
+/// scope, from a list with static storage, and beside its launches, so that a static link keeps it.
 class KernelFamily {
  public:
   explicit KernelFamily(std::span<const Kernel* const> kernels) noexcept;
@@ -33,8 +34,8 @@ class KernelFamily {
   KernelFamily& operator=(const KernelFamily&) = delete;
   ~KernelFamily() = default;
 
-  /// A kernel of any family with this source, or null. Those that share a source share a parameter block.
-  [[nodiscard]] static const Kernel* find(std::string_view file) noexcept;
+  /// The kernels of every family, by primitive and then by source. Those that share a source share a parameter block.
+  [[nodiscard]] static std::vector<const Kernel*> all();
 
  private:
   std::span<const Kernel* const> kernels_;
