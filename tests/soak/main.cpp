@@ -1,9 +1,9 @@
-// numcore_soak [SECONDS]: a mixed load from eight threads on NUMCORE_DEVICE, in rounds, after which memory must not
-// have grown. Each round has new threads.
+// numcore_soak [SECONDS]: a mixed load from eight threads on NUMCORE_DEVICE, after which memory must not have grown.
 
 #include <malloc.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
@@ -18,9 +18,11 @@
 namespace numcore::soak {
 namespace {
 
-constexpr std::uint64_t threads = 8;
-constexpr std::uint64_t turns_in_round = 2;
-constexpr std::size_t least_rounds = 4;
+using Clock = std::chrono::steady_clock;
+
+constexpr int threads = 8;
+constexpr int least_turns = 2;
+constexpr int least_rounds = 2;
 
 /// In bytes.
 struct Footprint {
@@ -47,32 +49,39 @@ Footprint footprint() {
           pages * ::sysconf(_SC_PAGESIZE)};
 }
 
-void run_round(std::uint64_t round) {
+/// New threads take a few turns each, and then more until `end`.
+void run_round(std::atomic<std::uint64_t>& turns, Clock::time_point end) {
   const SharedFunction shared = shared_function();
   std::vector<std::future<void>> workers;
-  for (std::uint64_t thread = 0; thread < threads; ++thread) {
-    workers.push_back(std::async(std::launch::async, [=] {
+  for (int thread = 0; thread < threads; ++thread) {
+    workers.push_back(std::async(std::launch::async, [&, thread] {
       const auto file = std::filesystem::temp_directory_path() /
                         ("numcore-soak-" + std::to_string(::getpid()) + '-' + std::to_string(thread) + ".npz");
-      for (std::uint64_t i = 0; i < turns_in_round; ++i)
-        run_loads((round * threads + thread) * turns_in_round + i, file, shared);
+      for (int turn = 0; turn < least_turns || Clock::now() < end; ++turn) run_loads(turns++, file, shared);
       std::filesystem::remove(file);
     }));
   }
   for (std::future<void>& worker : workers) worker.get();
 }
 
+Footprint run_until(std::atomic<std::uint64_t>& turns, Clock::time_point end) {
+  // NVIDIA's Vulkan driver keeps about 300 bytes for each thread that has ever submitted work, so there the threads
+  // last.
+  const bool keeps_threads = current_device().kind() == DeviceKind::vulkan;
+  for (int round = 0; round < least_rounds || Clock::now() < end; ++round)
+    run_round(turns, keeps_threads ? end : Clock::now());
+  const Footprint used = footprint();
+  std::cout << "after " << turns << " turns: " << used << std::endl;
+  return used;
+}
+
 bool stays_level(std::chrono::seconds duration) {
   const DeviceScope scope(current_device());
-  const auto end = std::chrono::steady_clock::now() + duration;
+  const auto start = Clock::now();
+  std::atomic<std::uint64_t> turns = 0;
   // Kernels compile and tables fill in the first half.
-  std::uint64_t rounds = 0;
-  while (rounds < least_rounds / 2 || std::chrono::steady_clock::now() < end - duration / 2) run_round(rounds++);
-  const Footprint before = footprint();
-  std::cout << "after " << rounds << " rounds: " << before << std::endl;
-  while (rounds < least_rounds || std::chrono::steady_clock::now() < end) run_round(rounds++);
-  const Footprint after = footprint();
-  std::cout << "after " << rounds << " rounds: " << after << std::endl;
+  const Footprint before = run_until(turns, start + duration / 2);
+  const Footprint after = run_until(turns, start + duration);
 
   // A run of a few rounds is still compiling, so only its tensors can be judged.
   if (duration < std::chrono::minutes(1)) return after.tensors <= before.tensors;
