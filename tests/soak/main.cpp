@@ -93,6 +93,8 @@ bool stays_level(std::chrono::seconds duration) {
 }  // namespace numcore::soak
 
 int main(int argc, char** argv) try {
+  // malloc_trim leaves the free end of any further arena resident, which is some megabytes of noise.
+  ::mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): no other thread has started.
   if (numcore::soak::stays_level(std::chrono::seconds(argc > 1 ? std::stoi(argv[1]) : 0))) return EXIT_SUCCESS;
   std::cerr << "memory has grown\n";
   return EXIT_FAILURE;
